@@ -14,8 +14,9 @@ enum class Element : uint8_t { u4, i4, u8, i8, u16, i16, u32, i32, u64, i64, f16
 
 /// An elementwise operation fused before or after the convolution: a row of the table in fused_table.cpp.
 struct Fused {
-  /// Where the second operand comes from.
-  enum class Operand : uint8_t { constant, channel, tensor };
+  /// Where the second operand comes from. `scalar` is one value that is read at run time, and `folded` has one for each
+  /// channel that is known as the kernel is emitted.
+  enum class Operand : uint8_t { constant, channel, tensor, scalar, folded };
 
   std::string name;             ///< "add", "relu", "requantize", "convert"...
   Element type = Element::i32;  ///< The result of an operation that converts; others ignore it.
@@ -36,7 +37,8 @@ struct Workload {
   /// With any but `multiply`, elements are words of one-bit channels, and a product counts the bits that are set.
   enum class Product : uint8_t { multiply, xnor, xor_, and_ };
   /// `seven_bit` keeps pmaddubsw from saturating; `simple` is mostly 0, 1, -1 and powers of two; `uniform` is one such.
-  enum class Values : uint8_t { any, seven_bit, simple, uniform };
+  /// `powers` are all positive powers of two, as in a network that shifts and never multiplies.
+  enum class Values : uint8_t { any, seven_bit, simple, uniform, powers };
   enum class Pool : uint8_t { none, max, min, average };
 
   Kind kind = Kind::direct;
@@ -101,7 +103,14 @@ struct Schedule {
   enum class Strided : uint8_t { shuffle, deinterleave, gather, scalar };
   /// The width of an integer product. `tight` is the narrowest that holds it, `tight_sum` a vector's sum of them.
   enum class Width : uint8_t { accumulator, doubled, tight, tight_sum };
-  enum class Horizontal : uint8_t { tree, intrinsic, extract };
+  /// `halving` and `neighbours` keep the vector's width; `tree` narrows it.
+  enum class Horizontal : uint8_t { tree, intrinsic, extract, halving, neighbours };
+  /// The parts of a vector that fused operations run on. `call` passes it whole through a function first.
+  enum class Pieces : uint8_t { whole, halves, registers, even_odd, reversed, padded, lanes, call };
+  /// Whether the comparisons of fused operations go through memory, as an integer or as a vector of i1.
+  enum class Saved : uint8_t { none, bits, flags };
+  /// Fewer vector registers than the CPU has: 256 bits of AVX-512, or what SME's streaming mode allows.
+  enum class Registers : uint8_t { all, narrow, streaming };
   enum class Multiply : uint8_t { plain, fmuladd, fma, shift };
   enum class Unpack : uint8_t { shifts, bitcast };
   enum class Alignment : uint8_t { element, byte, proven };
@@ -129,17 +138,23 @@ struct Schedule {
   Horizontal horizontal = Horizontal::tree;  ///< How the lanes of a summed vector axis are added up.
   bool reduce_each_step = false;             ///< Rather than once, at the end.
   bool memory_accumulators = false;
+  Pieces pieces = Pieces::whole;
+  Saved saved_masks = Saved::none;
+  bool pool_across = false;  ///< A pooling window is one vector, and its lanes are combined as `horizontal` says.
 
   Tail tail = Tail::peel;
   Border border = Border::select;
   Mask mask = Mask::compare;
   Strided strided = Strided::shuffle;
   Unpack unpack = Unpack::shifts;  ///< Of 4-bit elements.
+  bool compress = false;           ///< Masks of leading lanes use the intrinsics that compress and expand.
   bool interleave = false;         ///< One store for a tile whose outputs are adjacent.
   bool dynamic = false;            ///< Bounds and trip counts are read at run time.
 
   Alignment alignment = Alignment::element;
-  bool no_wrap = false;  ///< `nsw` wherever it is proven.
+  bool no_wrap = false;    ///< `nsw` wherever it is proven.
+  bool may_alias = false;  ///< The arguments are not `noalias`.
+  Registers registers = Registers::all;
   Size size = Size::normal;
   FastMath fast_math = FastMath::none;
   VscaleRange vscale_range = VscaleRange::none;

@@ -1,5 +1,6 @@
 #include "generator/data.hpp"
 
+#include <bit>
 #include <cmath>
 
 namespace convfuzz::gen {
@@ -61,6 +62,7 @@ Range weight_range(const Workload& w) {
 
 Shape operand_shape(const Workload& w, const Fused& fused, bool before) {
   if (fused.operand == Fused::Operand::tensor) return sum_shape(w);
+  if (fused.operand == Fused::Operand::scalar) return {1, 1, 1, 1};
   return {1, before ? w.channels : w.filters, 1, 1};
 }
 
@@ -80,6 +82,13 @@ Elements draw_weights(const Workload& w, int level, Random& random) {
   if (w.weight_values == Workload::Values::uniform) {
     return Elements(count, whole(range.clamp(random.percent(60) ? random.pick({1, 1, 1, 2, 2, 3}) : power()), type));
   }
+  if (w.weight_values == Workload::Values::powers) {
+    Elements elements(count);
+    // A kernel that shifts keeps its factors within those of the input.
+    const int most = std::min({bits_of(w.weight) - (range.low < 0 ? 2 : 1), bits_of(w.input), 31});
+    for (Bits& bits : elements) bits = whole(int64_t{1} << random.between(0, type.is_float() ? 2 : most), type);
+    return elements;
+  }
   if (w.weight_values != Workload::Values::simple) return draw_factors(w, w.weight, range, count, level, random);
   Elements elements(count);
   for (Bits& bits : elements) bits = whole(range.clamp(random.percent(60) ? random.between(-1, 1) : power()), type);
@@ -94,6 +103,20 @@ Elements draw_operand(const Fused& fused, Element element, int64_t count, int le
   }
   const Range range = range_of(element);
   return draw_integers(element, {range.clamp(-most - 1), range.clamp(most)}, count, random);
+}
+
+Elements folded_operand(const Case& subject, const Fused& fused, Element element, int64_t count) {
+  Random random(subject.seed + (static_cast<uint64_t>(fused.value) << 32));
+  Elements elements = draw_operand(fused, element, count, bits_of(element) == 16 ? 1 : 0, random);
+  // A back end treats a lane that is 0, 1 or a power of two apart from its neighbours.
+  const int special = random.pick({0, 30, 70, 100});
+  const int top = is_float(element) ? 1 : std::bit_width(static_cast<uint64_t>(std::abs(int64_t{fused.value})) | 1);
+  for (Bits& bits : elements) {
+    if (!random.percent(special)) continue;
+    const int64_t power = int64_t{1} << random.between(0, top);
+    bits = whole(random.pick<int64_t>({0, 0, 1, -1, power, power, power - 1}), type_of(element));
+  }
+  return elements;
 }
 
 Elements constant_weights(const Case& subject) {

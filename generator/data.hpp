@@ -16,6 +16,8 @@ Shape operand_shape(const Workload& workload, const Fused& fused, bool before);
 Elements draw_input(const Workload& workload, int level, Random& random);
 Elements draw_weights(const Workload& workload, int level, Random& random);
 Elements draw_operand(const Fused& fused, Element element, int64_t count, int level, Random& random);
+/// The values of a `folded` operand, which depend on the seed alone.
+Elements folded_operand(const Case& subject, const Fused& fused, Element element, int64_t count);
 /// The weights that are folded into the kernel, which depend on the seed alone.
 Elements constant_weights(const Case& subject);
 

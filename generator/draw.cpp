@@ -15,6 +15,7 @@ void draw_free_fields(Case& subject, Field::Part part, int version, Random& rand
     if (field.part == part && random.percent(field.chance)) change_field(subject, field, random);
   }
   Schedule& s = subject.schedule;
+  if (version < 19 && s.registers == Schedule::Registers::streaming) s.registers = Schedule::Registers::all;
   if (version < 13) s.vscale_range = Schedule::VscaleRange::none;
   if (version < 12 && s.mask == Schedule::Mask::lane_mask) s.mask = Schedule::Mask::compare;
 }
@@ -55,7 +56,7 @@ void keep_one_vector(Case& subject, int version, Random& random) {
   Workload& w = subject.workload;
   Schedule& s = subject.schedule;
   w.kind = Workload::Kind::direct;
-  w.pool = Workload::Pool::none;
+  if (!s.pool_across) w.pool = Workload::Pool::none;
   s.algorithm = Schedule::Algorithm::direct;
   w.batch = w.channels = w.filters = w.groups = w.height = w.width = 1;
   w.kernel = {1, random.pick({1, 1, 1, 1, 2, 3})};
@@ -68,6 +69,17 @@ void keep_one_vector(Case& subject, int version, Random& random) {
   if (w.after.size() < 2 && random.percent(50)) draw_chains(w, version, random);
 }
 
+/// Writes a micro-kernel's lanes out as scalars, for the SLP vectorizer to find again.
+void unroll_lanes(Case& subject, int version, Random& random) {
+  Schedule& s = subject.schedule;
+  s.tile[s.vector] = std::min(s.lanes * (is_summed(s.vector) ? s.dot : 1), 16);
+  set_extent(subject.workload, s.vector, s.tile[s.vector]);
+  subject.workload.batch = 1;
+  s.vector = Axis::none;
+  s.unroll = 16;
+  subject.configuration.opt = {version >= 14 && random.percent(35) ? "-passes=slp-vectorizer" : "-O3"};
+}
+
 Case draw_attempt(const Configuration& configuration, bool micro, int version, Random& random) {
   Case subject{.configuration = configuration, .seed = static_cast<uint32_t>(random.below(1000000))};
   Workload& w = subject.workload;
@@ -75,7 +87,8 @@ Case draw_attempt(const Configuration& configuration, bool micro, int version, R
   draw_free_fields(subject, Field::Part::workload, version, random);
   draw_free_fields(subject, Field::Part::schedule, version, random);
   using enum Workload::Values;
-  if (w.constant_weights) w.weight_values = random.pick({any, simple, simple, uniform, uniform});
+  if (w.constant_weights) w.weight_values = random.pick({any, simple, simple, uniform, uniform, powers});
+  if (w.weight_values == powers && random.percent(60)) subject.schedule.multiply = Schedule::Multiply::shift;
   draw_vector(subject, version, random);
   if (random.percent(8)) draw_instruction(subject, random);
   draw_chains(w, version, random);
@@ -88,6 +101,7 @@ Case draw_attempt(const Configuration& configuration, bool micro, int version, R
   if (micro && random.percent(75)) subject.schedule.unroll = 4;
   // A scalar nest is there for the vectorizers.
   if (subject.schedule.vector == Axis::none && random.percent(80)) subject.configuration.opt = {"-O3"};
+  if (micro && subject.schedule.lanes <= 16 && random.percent(10)) unroll_lanes(subject, version, random);
   repair(subject);
   return subject;
 }
@@ -115,7 +129,8 @@ void draw_vector(Case& subject, int version, Random& random) {
   if (s.scalable)
     s.lanes = random.percent(96) ? random.pick({2, 2, 4, 4, 4, 8, 8, 16, 16, 32}) : random.pick({1, 3, 6});
   using enum Schedule::Horizontal;
-  s.horizontal = version >= 12 && random.percent(70) ? intrinsic : s.lanes <= 8 && random.percent(30) ? extract : tree;
+  s.horizontal = random.pick({tree, tree, halving, halving, neighbours, s.lanes <= 8 ? extract : tree});
+  if (version >= 12 && random.percent(55)) s.horizontal = intrinsic;
   if (s.vector != none) draw_reduction(subject, version, random);
 }
 

@@ -46,8 +46,10 @@ void draw_second_operand(Fused& fused, const FusedKind& kind, Element element, i
   using enum FusedKind::Second;
   if (kind.second == none) return;
   const int bits = type_of(element).bits;
-  if (kind.second != constant && random.percent(55)) {
-    fused.operand = random.percent(65) ? Fused::Operand::channel : Fused::Operand::tensor;
+  if (kind.second != constant && random.percent(kind.name == "formula" ? 85 : 62)) {
+    using From = Fused::Operand;
+    fused.operand = random.pick(
+        {From::channel, From::channel, From::tensor, From::tensor, From::folded, From::folded, From::scalar});
   }
   if (is_float(element)) {
     fused.value = draw_value(random.between(1, bits == 16 ? 2 : 5), random);
@@ -134,7 +136,7 @@ Fused draw_fused(Element element, int& magnitude, int version, Random& random) {
   magnitude = std::clamp(magnitude, 2, bits_of(element_after(fused, element)));
   for (int tries = 0; tries < 8; ++tries) {
     fused.form = random.between(0, kind.forms - 1);
-    if (version >= 17 || fused_since(fused, element) <= version) break;
+    if (version >= 20 || fused_since(fused, element) <= version) break;
   }
   return fused;
 }
@@ -152,7 +154,7 @@ void draw_chains(Workload& w, int version, Random& random) {
     }
     return chain;
   };
-  w.before = draw_chain(w.input, bits_of(w.input), random.percent(18) ? random.between(1, 2) : 0);
+  w.before = draw_chain(w.input, bits_of(w.input), random.percent(20) ? random.pick({1, 1, 2}) : 0);
   w.after = draw_chain(w.accumulator, magnitude_of_sums(w), random.pick({0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 3, 4}));
 }
 
@@ -217,6 +219,7 @@ void draw_geometry(Case& subject, Random& random) {
     w.batch *= random.between(4, 12);
   if (random.percent(6)) w.shuffle = random.between(2, 4);
   w.pool_window = {random.between(1, 2), random.between(2, 3)};
+  if (s.pool_across) w.pool_window = {1, std::min(s.lanes + (s.lanes == 1 ? 7 : 0), 64)};
   w.pad_value = random.pick({1, -1, 3, 127, -128, 255});
 }
 

@@ -38,7 +38,7 @@ constexpr LayoutField kLayoutFields[] = {{"input_layout", &Workload::input_layou
                                          {"weight_layout", &Workload::weight_layout, "OIHW"},
                                          {"output_layout", &Workload::output_layout, "NCHW"}};
 
-constexpr std::string_view kOperandNames = "constant channel tensor";
+constexpr std::string_view kOperandNames = "constant channel tensor scalar folded";
 constexpr size_t kLongestChain = 16;
 
 }  // namespace convfuzz::gen

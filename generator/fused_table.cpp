@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "generator/formula.hpp"
 #include "generator/fused.hpp"
 
 // Every fused operation, in each spelling that compilers use. The forms of one operation may round differently:
@@ -99,6 +100,14 @@ Expr requantized(Expr x, Expr y, const Fused& f) {
       const Expr product = apply(x.with_sign ? "smul.fix.sat" : "umul.fix.sat", {x >> scale << scale, y, count});
       return wrapped(product >> (f.shift - scale), f.type);
     }
+    case 10: {  // A logical shift gives the same low bits, and is what an optimizer leaves.
+      const Expr product = wide_product(x, y, 64);
+      return wrapped(product.as(false) >> f.shift, f.type);
+    }
+    case 11: {
+      const Expr real = x.to_float(Type::f64());
+      return to_integer_saturating(apply("round", {real * real.real(std::ldexp(f.value, -f.shift))}), f.type);
+    }
     default: {
       const Expr multiplier = y.to_float(Type::f32());
       const Expr scale = multiplier * multiplier.real(std::ldexp(1, -f.shift));
@@ -115,6 +124,11 @@ Expr rounded(Expr x, int form) {
 }
 
 Expr quantized(Expr x, Expr y, const Fused& f) {
+  if (f.form >= 16) {
+    const Range bounds{std::max<int64_t>(range_of(f.type).low, -256), std::min<int64_t>(range_of(f.type).high, 255)};
+    const Type word = Type::integer(f.form == 16 ? 32 : 64);
+    return wrapped(apply("lrint", {clamped(x * y, bounds, 0)}, word).as(true), f.type);
+  }
   const Expr scaled = f.form < 4 ? x * y : rounded(x * y, f.form / 2);
   return f.form % 2 == 1 ? to_integer_saturating(scaled, f.type) : to_integer(scaled, f.type, f.form / 2 % 2);
 }
@@ -188,6 +202,20 @@ Expr thresholded(Expr x, Expr y, const Fused& f) {
   return x + (x.is_float() ? flag.to_float(x.type) : flag.resized(x.bits()));
 }
 
+/// 0 and 1, 0 and -1, or -1, 0 and 1: the activations of binary and ternary networks.
+Expr binarized(Expr x, Expr y, const Fused& f) {
+  if (f.form == 4 && !x.is_float()) return apply_by_type({"scmp", "ucmp"}, {x, y});
+  const Expr flag = (f.form % 2 == 0 ? x > y : x < y).as(f.form < 2);
+  return x.is_float() ? flag.to_float(x.type) : flag.resized(x.bits());
+}
+
+/// Division by an operand that may differ from lane to lane. It is made positive first.
+Expr normalized(Expr x, Expr y, const Fused& f) {
+  const Expr size = y & y.number(y.as(true).range().high);
+  const Expr by = f.form % 2 == 0 ? maximum(size, y.number(1), 0) : size | y.number(1);
+  return f.form < 2 ? x / by : apply_by_type({"srem", "urem"}, {x, by});
+}
+
 /// Neither 0 nor -1, which could trap.
 Expr divisor(Expr x, const Fused& f) { return x.number(Range{1, x.is_float() ? 256 : x.range().high}.clamp(f.value)); }
 
@@ -236,6 +264,9 @@ constexpr FusedKind kFusedKinds[] = {
     {"min", 2, both, 3, level, false, same, [](Expr x, Expr y, F f) { return minimum(x, y, f.form); }},
     {"max", 2, both, 3, level, false, same, [](Expr x, Expr y, F f) { return maximum(x, y, f.form); }},
     {"threshold", 4, both, 12, level, false, same, thresholded},
+    {"binarize", 3, both, 5, level, false, same, binarized},
+    {"formula", 32, both, kFormulas, level, false, same, formula},
+    {"normalize", 2, integers, 4, factor, false, same, normalized},
     {"average", 4, integers, 6, level, false, same, averaged},
     {"saturating_add", 3, integers, 4, level, false, same, saturating<true>},
     {"saturating_subtract", 3, integers, 4, level, false, same, saturating<false>},
@@ -262,8 +293,8 @@ constexpr FusedKind kFusedKinds[] = {
     {"round", 2, floats, 6, none, false, same, [](Expr x, Expr, F f) { return rounded(x, f.form); }},
     {"convert", 14, both, 2, none, false, any, converted},
     {"saturate", 10, integers, 12, none, false, integer, narrowed},
-    {"requantize", 14, integers, 10, factor, true, integer, requantized},
-    {"quantize", 10, floats, 16, factor, false, integer, quantized},
+    {"requantize", 14, integers, 12, factor, true, integer, requantized},
+    {"quantize", 10, floats, 18, factor, false, integer, quantized},
     {"dequantize", 3, integers, 2, factor, true, real, dequantized},
 };
 

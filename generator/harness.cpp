@@ -44,8 +44,10 @@ Tensors draw_tensors(const Case& subject, int level) {
   for (const bool before : {true, false}) {
     const Chain chain = before ? compile_chain(w.before, w.input) : compile_chain(w.after, w.accumulator);
     for (const auto& [fused, element] : chain.operands) {
+      const int64_t count = volume(operand_shape(w, fused, before));
       (before ? tensors.before : tensors.after)
-          .push_back(draw_operand(fused, element, volume(operand_shape(w, fused, before)), level, random));
+          .push_back(fused.operand == Fused::Operand::folded ? folded_operand(subject, fused, element, count)
+                                                             : draw_operand(fused, element, count, level, random));
     }
   }
   return tensors;

@@ -46,7 +46,7 @@ void adjust_fused(const Mutation& m) {
     const auto type = static_cast<Element>(m.random.below(static_cast<size_t>(Element::f32) + 1));
     if (kind.gives(type)) fused.type = type;
   } else if (what == 2 && kind.second > FusedKind::Second::constant) {
-    fused.operand = static_cast<Fused::Operand>(m.random.below(3));
+    fused.operand = static_cast<Fused::Operand>(m.random.below(5));
   } else if (what == 3 && kind.second != FusedKind::Second::none) {
     const int64_t old = fused.value;
     fused.value =

@@ -174,7 +174,7 @@ bool apply_chain(const Chain& chain, const std::vector<Elements>& operands, cons
     inputs[0] = values[i];
     for (size_t k = 0; k < operands.size(); ++k) {
       const bool whole_tensor = chain.operands[k].fused.operand == Fused::Operand::tensor;
-      inputs[k + 1] = operands[k][whole_tensor ? i : i / (shape[2] * shape[3]) % shape[1]];
+      inputs[k + 1] = operands[k][whole_tensor ? i : i / (shape[2] * shape[3]) % operands[k].size()];
     }
     const std::optional<Bits> result = chain.program.evaluate(inputs, exact, space);
     if (!result) return false;

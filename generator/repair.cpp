@@ -19,7 +19,9 @@ void repair_chain(std::vector<Fused>& chain, Element element) {
 
 /// The input decides; weight and accumulator follow.
 void repair_types(Workload& w) {
-  for (Fused& fused : w.before) fused.operand = std::min(fused.operand, Fused::Operand::channel);
+  for (Fused& fused : w.before) {
+    if (fused.operand == Fused::Operand::tensor) fused.operand = Fused::Operand::channel;
+  }
   repair_chain(w.before, w.input);
   const Element input = element_after(w.before, w.input);
   if (is_signed(input) || bits_of(input) < 8 || w.kind == Workload::Kind::transposed) {
@@ -79,10 +81,11 @@ void repair_schedule(Case& subject) {
     s.lanes = 1;
     s.scalable = false;
   }
-  if (!is_summed(s.vector)) {
-    s.horizontal = plain.horizontal;
-    s.reduce_each_step = false;
-  }
+  const Workload::Pool pool = subject.workload.pool;
+  if (pool != Workload::Pool::max && pool != Workload::Pool::min) s.pool_across = false;
+  if (!is_summed(s.vector) && !s.pool_across) s.horizontal = plain.horizontal;
+  if (!is_summed(s.vector)) s.reduce_each_step = false;
+  if (!has_registers(subject)) s.registers = plain.registers;
   if (!is_float(subject.workload.accumulator)) s.fast_math = Schedule::FastMath::none;
   if ((s.scalable || s.vscale_range != plain.vscale_range) &&
       (subject.configuration.arch() == Arch::x86 || !has_feature(subject.configuration, "sve"))) {

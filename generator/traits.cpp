@@ -15,6 +15,7 @@ void add_chain_traits(std::set<std::string>& words, const std::string& side, con
   static const std::vector<std::string> elements = split(kElementNames);
   for (const Fused& fused : chain) {
     words.insert(side + "=" + fused.name);
+    if (fused.operand == Fused::Operand::folded) words.insert(side + "_operand=folded");
     if (find_fused(fused.name)->result != FusedKind::Result::same) {
       words.insert(side + "_type=" + elements[static_cast<size_t>(fused.type)]);
     }

@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "generator/emit/builder.hpp"
+#include "generator/emit/idioms.hpp"
 #include "generator/emit/lowered.hpp"
 #include "generator/fields.hpp"
 #include "generator/fused.hpp"
@@ -115,6 +115,9 @@ Reason check_schedule(const Case& subject) {
   if ((s.scalable || s.vscale_range != Schedule::VscaleRange::none) && !has_feature(subject.configuration, "sve")) {
     return fmt::format("\"{}\" needs a target with SVE", s.scalable ? "scalable" : "vscale_range");
   }
+  if (!has_registers(subject)) {
+    return "\"registers\" takes no scalable vectors, calls or target intrinsics; narrow needs AVX-512, streaming NEON";
+  }
   if (s.vscale_range != Schedule::VscaleRange::none &&
       !std::has_single_bit(static_cast<unsigned>(subject.configuration.vscale()))) {
     return "\"vscale_range\" needs an SVE width that is a power of two";
@@ -123,6 +126,17 @@ Reason check_schedule(const Case& subject) {
 }
 
 }  // namespace
+
+bool has_registers(const Case& subject) {
+  const Schedule& s = subject.schedule;
+  if (s.registers == Schedule::Registers::all) return true;
+  // LLVM rightly cannot select an intrinsic, or a scalable gather, for which it has been denied the registers.
+  const auto is_used = [&](const Idiom& idiom) { return idiom.name == s.reduction && !idiom.intrinsic.empty(); };
+  if (s.scalable || std::ranges::any_of(idioms(), is_used)) return false;
+  // A caller and a callee that disagree about registers disagree about the calling convention.
+  if (s.pieces == Schedule::Pieces::call) return false;
+  return has_feature(subject.configuration, s.registers == Schedule::Registers::narrow ? "avx512vl" : "neon");
+}
 
 Reason check_fields(const Case& subject) {
   for (const auto check : {check_ranges, check_geometry, check_types, check_schedule}) {

@@ -56,15 +56,21 @@ constexpr Feature kFeatures[] = {
     {kArm, "i8mm", 11, "neon"},
     {kArm, "bf16", 11, "neon"},
     {kArm, "sha3", 8, "neon"},
-    {kArm, "cssc", 16, ""},
+    {kArm, "complxnum", 8, "neon"},
+    {kArm, "strict-align", 6, "fp-armv8"},
+    {kArm, "cssc", 16, "fp-armv8"},
     {kArm, "sve", 6, "fullfp16"},
     {kArm, "sve2", 10, "sve"},
+    {kArm, "sve2-bitperm", 12, "sve2"},
     {kArm, "sve2p1", 16, "sve2"},
+
 };
 
 constexpr Cpu kCpus[] = {
     {kX86, "x86-64", 6, "sse2", 5},
     {kX86, "core2", 6, "ssse3", 2},
+    {kX86, "amdfam10", 6, "sse4a popcnt lzcnt", 1},
+    {kX86, "atom", 6, "ssse3", 1},
     {kX86, "nehalem", 6, "sse4.2 popcnt", 3},
     {kX86, "slm", 6, "sse4.2 popcnt", 1},
     {kX86, "tremont", 8, "sse4.2 popcnt gfni", 1},
@@ -111,6 +117,7 @@ constexpr Cpu kCpus[] = {
     {kArm, "neoverse-n1", 10, "dotprod fullfp16 rdm", 5},
     {kArm, "apple-m1", 13, "dotprod fp16fml rdm sha3", 3},
     {kArm, "apple-m2", 16, "dotprod fp16fml rdm sha3 i8mm bf16", 4},
+    {kArm, "ampere1b", 19, "dotprod fullfp16 rdm sha3 i8mm bf16 cssc", 1},
     {kArm, "a64fx", 11, "neon sve rdm", 2},
     {kArm, "neoverse-v1", 12, "sve dotprod fp16fml rdm i8mm bf16", 7},
     {kArm, "neoverse-n2", 12, "sve2 dotprod rdm i8mm bf16", 4},

@@ -17,6 +17,7 @@ struct Arrival {
 // Each has its oldest spelling, which later versions upgrade as they read it.
 constexpr Arrival kArrivals[] = {
     {6, "ctpop ctlz bswap bitreverse fabs fma fmuladd minnum maxnum floor ceil round rint nearbyint"},
+    {6, "cttz sqrt copysign trunc"},
     {6, "masked.load masked.store masked.gather masked.scatter"},
     {6, "x86.sse2.pmadd.wd x86.avx2.pmadd.wd x86.ssse3.pmadd.ub.sw.128 x86.avx2.pmadd.ub.sw"},
     {6, "aarch64.neon.smull aarch64.neon.umull aarch64.neon.saddlp aarch64.neon.uaddlp"},
@@ -26,14 +27,20 @@ constexpr Arrival kArrivals[] = {
     {8, "x86.avx512.vpdpwssd.128 x86.avx512.vpdpwssd.256 x86.avx512.vpdpwssd.512"},
     {8, "aarch64.neon.sdot aarch64.neon.udot aarch64.neon.fmlal aarch64.neon.fmlal2"},
     {10, "smul.fix.sat umul.fix.sat x86.avx512bf16.dpbf16ps.512"},
+    {10, "masked.expandload masked.compressstore"},
     {10, "aarch64.sve.sdot aarch64.sve.udot"},
     {11, "vscale roundeven aarch64.neon.usdot aarch64.neon.smmla aarch64.neon.ummla aarch64.neon.usmmla"},
     {12, "smin smax umin umax abs sshl.sat ushl.sat get.active.lane.mask aarch64.neon.bfdot"},
-    {12, "vector.reduce.add vector.reduce.fadd"},
+    {12, "vector.reduce.add vector.reduce.fadd vector.reduce.fmax vector.reduce.fmin"},
+    {12, "vector.reduce.smax vector.reduce.smin vector.reduce.umax vector.reduce.umin"},
+    {14, "experimental.vector.reverse experimental.vector.extract experimental.vector.insert"},
     {13, "fptosi.sat fptoui.sat experimental.stepvector"},
     // x86 could not select these before.
     {17, "minimum maximum"},
-    {19, "experimental.vector.partial.reduce.add"},
+    {17, "experimental.vector.interleave2 experimental.vector.deinterleave2"},
+    {18, "lrint"},
+    {19, "experimental.vector.partial.reduce.add experimental.vector.compress scmp ucmp"},
+    {20, "minimumnum maximumnum"},
 };
 
 }  // namespace

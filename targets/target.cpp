@@ -143,7 +143,7 @@ Configuration draw_configuration(const Target& target, int version, Random& rand
     if (target.feature.empty() && random.percent(25)) make_odd(configuration, version, random);
   }
   configuration.level = random.pick({0, 0, 1, 2, 2, 2, 2, 3, 3, 3, 3, 3});
-  if (random.percent(8)) configuration.opt = {"-O3"};
+  if (random.percent(10)) configuration.opt = {version >= 14 && random.percent(30) ? "-passes=vector-combine" : "-O3"};
   if (has_feature(configuration, "sve")) configuration.set_vscale(random.pick({1, 2, 2, 4}));
   if (target.global_isel && random.percent(50)) configuration.flags.emplace_back("-global-isel");
   if (target.verify_machine_code) configuration.flags.emplace_back("-verify-machineinstrs");

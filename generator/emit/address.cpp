@@ -188,6 +188,11 @@ Value Context::look_up(const std::vector<Bits>& table, const Index& index) {
   return read(*parameters_, index + static_cast<int64_t>(place / sizeof(Bits)), kIndexType);
 }
 
+Memory& Context::mask_memory() {
+  if (masks_ == nullptr) masks_ = declare("masks", Memory::Role::scratch, Element::u64, {}).memory;
+  return *masks_;
+}
+
 Value Context::extent(int64_t value) {
   return schedule.dynamic ? look_up({static_cast<Bits>(value)}, {}) : number(kIndexType, value);
 }

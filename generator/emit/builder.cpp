@@ -103,9 +103,12 @@ Value Builder::apply(const ir::Operation& operation, const Values& operands, Typ
     if (lanes.size() == count) return constant(type, lanes);
   }
   if (operation.intrinsic) {
-    return call(type, name, type == data.type ? type.mangled() : type.mangled() + "." + data.type.mangled(), operands,
-                flags);
+    const bool two_types = type != data.type || name.ends_with("cmp");
+    const std::string suffix = two_types ? type.mangled() + "." + data.type.mangled() : type.mangled();
+    return call(type, name == "ftrunc" ? "trunc" : name, suffix, operands, flags);
   }
+  // The instruction is younger than LLVM 6, and every later version reads this as it.
+  if (name == "fneg") return apply("fsub", {constant(type, {ir::from_double(-0.0, to)}), data});
   const std::string head = flags.empty() ? std::string(name) : fmt::format("{} {}", name, flags);
   if (operands.size() == 1) {
     return pure(type, fmt::format("{} {} to {}", head, data.typed(), type.text()),
@@ -138,7 +141,16 @@ Value Builder::bitcast(const Value& value, Type to) {
   return value.type == to ? value : pure(to, fmt::format("bitcast {} to {}", value.typed(), to.text()));
 }
 
-Value Builder::run(const Program& program, const Values& inputs) {
+Value Builder::through_call(const Value& value) {
+  if (!value.constant.empty()) return value;
+  const std::string type = value.type.text();
+  const std::string callee = fmt::format("{} @pass.{}", type, value.type.mangled());
+  pending_.declaration =
+      fmt::format("define {}({} %value) noinline nounwind {{\n  ret {} %value\n}}\n", callee, type, type);
+  return fresh(value.type, fmt::format("call {}({})", callee, value.typed()), 10 + 2 * value.type.lanes);
+}
+
+Value Builder::run(const Program& program, const Values& inputs, const std::function<Value(const Value&)>& on_flags) {
   Values values;
   for (const Program::Node& node : program.nodes) {
     if (node.input) {
@@ -150,10 +162,11 @@ Value Builder::run(const Program& program, const Values& inputs) {
       for (int i = 0; i < node.operation->operands; ++i) operands.push_back(values[node.arguments[i]]);
       const std::string_view name = node.operation->name;
       // Their last argument is an immediate, which is a scalar whatever the others are.
-      if (name == "abs" || name == "ctlz" || name.ends_with("fix.sat")) {
+      if (name == "abs" || name == "ctlz" || name == "cttz" || name.ends_with("fix.sat")) {
         operands.back() = constant(operands.back().type.element(), operands.back().constant);
       }
-      values.push_back(apply(*node.operation, operands, node.type));
+      const Value result = apply(*node.operation, operands, node.type);
+      values.push_back(name.substr(1).starts_with("cmp ") ? on_flags(result) : result);
     }
   }
   return values[program.result];
@@ -216,10 +229,14 @@ Value Builder::shuffle(const Value& first, const std::vector<int>& mask, const V
   if (identity) return first;
   if (is_fixed_constant(first) && (second == nullptr || is_fixed_constant(*second))) {
     std::vector<Bits> picked;
-    for (const int i : mask) picked.push_back(i < lanes ? first.lane(i) : second->lane(i - lanes));
+    for (const int i : mask) picked.push_back(i < lanes ? first.lane(std::max(i, 0)) : second->lane(i - lanes));
     return constant(type, picked);
   }
-  const Value indices = constant(type.with_element(Type::integer(32)), {mask.begin(), mask.end()});
+  spend(type.lanes);
+  Value indices{type.with_element(Type::integer(32))};
+  for (const int i : mask)
+    indices.text.append(indices.text.empty() ? "<i32 " : ", i32 ").append(i < 0 ? "undef" : std::to_string(i));
+  indices.text += '>';
   return pure(type,
               fmt::format("shufflevector {}, {} {}, {}", first.typed(), first.type.text(),
                           second != nullptr ? second->text : "undef", indices.typed()),

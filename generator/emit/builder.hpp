@@ -54,8 +54,11 @@ class Builder {
   /// Extends, truncates or converts between floats; `to` is an element type.
   Value resize(const Value& value, Type to, bool with_sign);
   Value bitcast(const Value& value, Type to);
-  /// Runs a program on all lanes.
-  Value run(const Program& program, const Values& inputs);
+  /// Runs a program on all lanes. The result of each comparison goes through `on_flags`.
+  Value run(const Program& program, const Values& inputs,
+            const std::function<Value(const Value&)>& on_flags = std::identity());
+  /// The value as a function that is not inlined gives it back, so that it goes by the calling convention.
+  Value through_call(const Value& value);
   /// Declares `llvm.name.suffix` and returns the text of a call. Each argument is a type and a value.
   std::string call_text(const std::string& result, std::string_view name, const std::string& suffix,
                         const std::vector<std::pair<std::string, std::string>>& arguments, std::string_view flags = "");
@@ -66,7 +69,7 @@ class Builder {
   Value splat(const Value& scalar, Type shape);
   Value extract(const Value& vector, int lane);
   Value insert(const Value& vector, const Value& scalar, int lane);
-  /// Without `second`, the mask picks from `first` alone.
+  /// Without `second`, the mask picks from `first` alone. A negative entry leaves its lane undefined.
   Value shuffle(const Value& first, const std::vector<int>& mask, const Value* second = nullptr);
   /// `count` lanes from `first` on, `step` apart. Those past the end are 0.
   Value slice(const Value& vector, int first, int count, int step = 1);

@@ -61,6 +61,9 @@ class Context : public Builder {
   /// `table[index]`, read at run time.
   Value look_up(const std::vector<Bits>& table, const Index& index);
 
+  /// Room for one saved mask.
+  Memory& mask_memory();
+
   /// Over all lanes, before any clamping.
   Range range(const Coord& coord, const Grid& grid) const;
   /// `coord` as a vector of `element`.
@@ -69,6 +72,8 @@ class Context : public Builder {
   Bounds unproven(Bounds bounds, const Grid& grid) const;
   /// Which lanes meet all of `bounds`, of which there is at least one. A scalar when they all agree.
   Value mask(const Bounds& bounds, const Grid& grid);
+  /// Whether the schedule compresses, and the lanes that meet `bounds` are always the leading ones.
+  bool compresses(const Bounds& bounds, const Grid& grid) const;
   /// `value` in the lanes that meet `bounds`, and `fill` in the others.
   Value where(const Bounds& bounds, const Grid& grid, const Value& value, const Value& fill);
 
@@ -96,6 +101,7 @@ class Context : public Builder {
 
  private:
   Memory* parameters_ = nullptr;
+  Memory* masks_ = nullptr;
 };
 
 }  // namespace convfuzz::gen

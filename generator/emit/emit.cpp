@@ -26,6 +26,9 @@ std::string function_attributes(const Context& c) {
   if (c.schedule.vscale_range != Schedule::VscaleRange::none) {
     text += fmt::format(" vscale_range({},{})", c.vscale.low, c.vscale.high);
   }
+  if (c.schedule.registers == Schedule::Registers::narrow)
+    text += R"( "prefer-vector-width"="256" "min-legal-vector-width"="256")";
+  if (c.schedule.registers == Schedule::Registers::streaming) text += R"( "aarch64_pstate_sm_compatible")";
   return text;
 }
 
@@ -45,10 +48,13 @@ Lowered lower_afresh(const Case& subject) {
       ++lowered.kernel.instructions;
       continue;
     }
-    parameters += fmt::format("{}i8* noalias %{}", parameters.empty() ? "" : ", ", memory.name);
+    parameters +=
+        fmt::format("{}i8* {}%{}", parameters.empty() ? "" : ", ", c.schedule.may_alias ? "" : "noalias ", memory.name);
     lowered.arguments.push_back(std::move(memory));
   }
   if (subject.schedule.vscale_range != Schedule::VscaleRange::none) lowered.kernel.since = std::max(body.since, 13);
+  // Streaming mode was being written in the versions before.
+  if (subject.schedule.registers == Schedule::Registers::streaming) lowered.kernel.since = std::max(body.since, 19);
   lowered.kernel.ir =
       fmt::format("{}define void @conv2d({}) {} {{\nentry:\n{}}}\n{}{}", globals, parameters, function_attributes(c),
                   body.text, body.declarations.empty() ? "" : "\n", body.declarations);

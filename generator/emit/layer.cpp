@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "generator/data.hpp"
+#include "generator/emit/pieces.hpp"
 #include "generator/fused.hpp"
 
 // The two ends of a kernel: reading the input with its padding and fused operations, and finishing the sums.
@@ -42,15 +43,21 @@ Applier open_chain(Context& c, std::span<const Fused> fused, Element element, Ro
     const bool before = role == Role::before_operand;
     const Shape shape = operand_shape(w, operand.fused, before);
     Layout layout = parse_layout(w.output_layout, "NCHW", shape).value();
-    if (operand.fused.operand == Fused::Operand::channel) layout = {{{.dimension = 1, .stride = 1}}, shape[1]};
+    if (operand.fused.operand != Fused::Operand::tensor)
+      layout = {{{.dimension = 1, .stride = operand.fused.operand == Fused::Operand::scalar ? 0 : 1}}, shape[1]};
     const std::string name = fmt::format("{}{}", before ? "before" : "after", tensors.size());
     tensors.push_back(c.declare(name, role, operand.element, layout));
-    tensors.back().memory->number = tensors.size() - 1;
+    Memory& memory = *tensors.back().memory;
+    memory.number = tensors.size() - 1;
+    if (operand.fused.operand == Fused::Operand::folded) {
+      const Elements elements = folded_operand(c.subject, operand.fused, operand.element, shape[1]);
+      memory.content = pack(elements, shape, layout, operand.element, kFiller);
+    }
   }
   return [&c, program = chain.program, tensors](const Value& value, const Place& place, const Point& point) {
     Builder::Values inputs{value};
     for (const Tensor& tensor : tensors) inputs.push_back(load_at(c, tensor, place, point));
-    return c.run(program, inputs);
+    return run_in_pieces(c, program, inputs);
   };
 }
 
@@ -172,8 +179,41 @@ Operand open_weights(Context& c) {
   };
 }
 
+/// The greatest or least lane.
+Value extreme_lane(Context& c, const Value& window, Element element) {
+  const bool greatest = c.subject.workload.pool == Workload::Pool::max;
+  if (c.schedule.horizontal == Schedule::Horizontal::intrinsic) {
+    const char kind = is_float(element) ? 'f' : is_signed(element) ? 's' : 'u';
+    const std::string name = fmt::format("vector.reduce.{}{}", kind, greatest ? "max" : "min");
+    return c.call(window.type.element(), name, window.type.mangled(), {window});
+  }
+  const Workload pair{.pool = c.subject.workload.pool, .pool_window = {1, 2}};
+  const Program program = compile_pool(pair, element);
+  // A lane that is counted twice does no harm here.
+  return fold_lanes(c, window, c.schedule.horizontal == Schedule::Horizontal::neighbours, window,
+                    [&](const Value& a, const Value& b) {
+                      return c.run(program, {a, b});
+                    });
+}
+
+void pool_across_lanes(Context& c, const Tensor& source, const Tensor& output) {
+  const Workload& w = c.subject.workload;
+  const Shape shape = output_shape(w);
+  Plan plan;
+  for (size_t i = 0; i < shape.size(); ++i) plan.extent[kPlaceAxes[i]] = shape[i];
+  Builder::Values nothing;
+  walk(c, plan, kPlaceAxes, {{}}, nothing, [&](const Points& points) {
+    const Place to = place_of(points[0]);
+    const Place from{to[0], to[1], to[2] * w.pool_window[0] + Coord{.lane = 1},
+                     to[3] * w.pool_window[1] + Coord{.inner = 1}};
+    const Value window = c.load(source, from, {w.pool_window[0], w.pool_window[1]}, {});
+    store_at(c, output, to, points[0], extreme_lane(c, window, source.memory->element));
+  });
+}
+
 void pool_stage(Context& c, const Tensor& source, const Tensor& output) {
   const Workload& w = c.subject.workload;
+  if (c.schedule.pool_across && w.pool != Workload::Pool::average) return pool_across_lanes(c, source, output);
   const Program program = compile_pool(w, source.memory->element);
   for_places(c, output_shape(w), output.layout, [&](const Point& point) {
     const Place to = place_of(point);

@@ -132,6 +132,14 @@ Value Context::load(const Tensor& tensor, std::span<const Coord> at, const Grid&
   if (!value && !guards.empty() && grid.lanes > 0 && address.is_contiguous() && bits_of(memory.element) != 4) {
     // What the guards mask off gets no margin, so that reading it faults.
     if (!complete) touch(memory, reach(*this, address.base, type), type.bits / 8);
+    if (compresses(guards, grid)) {
+      const Value flags = lane_flags(*this, guards, grid);
+      const Value rest = fill != nullptr ? *fill : number(type, 0);
+      const std::vector<Argument> arguments{pointer_to(*this, memory, address.base, type.element()),
+                                            {flags.type.text(), flags.text},
+                                            {type.text(), rest.text}};
+      return pure(type, call_text(type.text(), "masked.expandload", type.mangled(), arguments), expanded_cost(type));
+    }
     return masked("masked.load", masked_suffix(type), pointer_to(*this, memory, address.base, type),
                   alignment_of(*this, address.base, type));
   }

@@ -127,7 +127,15 @@ Value Context::mask(const Bounds& bounds, const Grid& grid) {
   return all;
 }
 
+bool Context::compresses(const Bounds& bounds, const Grid& grid) const {
+  return schedule.compress && bounds.size() == 1 && grid.lanes > 0 && !grid.scalable &&
+         counts_up(bounds[0].coord, grid) && bounds[0].coord.base.range().low >= 0;
+}
+
 Value Context::where(const Bounds& bounds, const Grid& grid, const Value& value, const Value& fill) {
+  if (compresses(bounds, grid)) {
+    return call(value.type, "experimental.vector.compress", value.type.mangled(), {value, mask(bounds, grid), fill});
+  }
   return bounds.empty() ? value : apply("select", {mask(bounds, grid), value, fill});
 }
 

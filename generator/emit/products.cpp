@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "generator/data.hpp"
+#include "generator/emit/pieces.hpp"
 #include "generator/fused.hpp"
 
 namespace convfuzz::gen {
@@ -121,6 +122,10 @@ Value Products::horizontal(Value vector, Schedule::Horizontal way) {
     if (!type.is_float()) return c.call(type.element(), "vector.reduce.add", type.mangled(), {vector});
     return c.call(type.element(), "vector.reduce.fadd", type.mangled(), {c.number(type.element(), 0), vector},
                   flags(0, 1));
+  }
+  if (way == Schedule::Horizontal::halving || way == Schedule::Horizontal::neighbours) {
+    return fold_lanes(c, vector, way == Schedule::Horizontal::neighbours, c.number(type, 0),
+                      [&](const Value& a, const Value& b) { return add(a, b); });
   }
   while (way == Schedule::Horizontal::tree && vector.type.lanes > 1) {
     const int half = (vector.type.lanes + 1) / 2;

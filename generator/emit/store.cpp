@@ -76,6 +76,18 @@ void store_flagged(Context& c, Memory& memory, const Index& offset, const Value&
                alignment_of(c, offset, value.type), flags);
 }
 
+void store_compressed(Context& c, Memory& memory, const Index& offset, const Context::Store& what) {
+  const Value& value = what.value;
+  if (c.schedule.tail == Schedule::Tail::select) {
+    return c.write(memory, offset, c.where(what.guards, what.grid, value, read_again(c, memory, offset, value.type)));
+  }
+  const Value flags = lane_flags(c, what.guards, what.grid);
+  const std::vector<Argument> arguments{{value.type.text(), value.text},
+                                        pointer_to(c, memory, offset, value.type.element()),
+                                        {flags.type.text(), flags.text}};
+  c.effect(c.call_text("void", "masked.compressstore", value.type.mangled(), arguments), expanded_cost(value.type));
+}
+
 /// For each element of the span, the lane that goes there, or -1.
 std::vector<int> sources_of(const std::vector<int64_t>& offsets) {
   std::vector<int> sources(std::ranges::max(offsets) + 1, -1);
@@ -108,6 +120,7 @@ void Context::store(const Tensor& tensor, const Store& what) {
     return;
   }
   if (grid.lanes == 0 || bits_of(memory.element) == 4) return store_each(*this, memory, address, what);
+  if (address.is_contiguous() && compresses(guards, grid)) return store_compressed(*this, memory, address.base, what);
   if (address.is_contiguous()) {
     return store_flagged(*this, memory, address.base, value, lane_flags(*this, guards, grid),
                          schedule.tail == Schedule::Tail::select);

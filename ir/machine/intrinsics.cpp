@@ -104,6 +104,16 @@ Value run_splice(const Inputs& in) {
   return each_lane(in, [&](size_t lane) { return in[(start + lane) / lanes].at((start + lane) % lanes); });
 }
 
+Value run_compress(const Inputs& in) {
+  Value result = in[2];
+  size_t next = 0;
+  for (size_t lane = 0; lane < in[0].size(); ++lane) {
+    if (!in[1].at(lane).known()) undefined("an undefined lane in a mask");
+    if (in[1][lane].bits != 0) result.at(next++) = in[0][lane];
+  }
+  return result;
+}
+
 /// The lanes of the wrapped result, then those of the flag. The flag is set where promising no wrap gives poison.
 Value run_with_overflow(const Inputs& in) {
   const std::string name = in.step.name.substr(1, 3);
@@ -129,6 +139,7 @@ constexpr NamedHandler kIntrinsics[] = {
     {"vector.extract", run_vector_extract},
     {"vector.insert", run_vector_insert},
     {"vector.splice", run_splice},
+    {"vector.compress", run_compress},
     {"vector.reverse", [](const Inputs& in) { return Value(in[0].rbegin(), in[0].rend()); }},
     {"expect", [](const Inputs& in) { return in[0]; }},
     {"prefetch", [](const Inputs&) { return Value(); }},

@@ -33,12 +33,46 @@ Value run_masked_load(const Inputs& in) {
   return result;
 }
 
-Value run_masked_store(const Inputs& in) {
-  // Even with no active lane this is an output, whose bytes a reproducer must check.
+/// Even with no active lane, a masked store names an output, whose bytes a reproducer must check.
+void mark_as_output(const Inputs& in) {
   if (Object* object = in.machine.memory.find(in[1].at(0).bits); object != nullptr && !object->usage.stored) {
     object->usage.stored = in.shape(0).lane;
   }
+}
+
+Value run_masked_store(const Inputs& in) {
+  mark_as_output(in);
   for_active_lanes(in, 1, in.shape(0), [&](size_t lane, Cell address) {
+    in.machine.memory.store(address, *in.shape(0).element, std::span(in[0]).subspan(lane, 1), 1);
+  });
+  return {};
+}
+
+/// The same for an access whose active lanes lie side by side in memory. Its mask follows its pointer.
+template <class Visit>
+void for_packed_lanes(const Inputs& in, size_t pointer, const Shape& data, Visit visit) {
+  if (data.element == nullptr || data.lane.bits % 8 != 0) unsupported("a masked access to parts of bytes");
+  Cell address = in[pointer].at(0);
+  for (size_t lane = 0; lane < data.cells; ++lane) {
+    const Cell flag = in[pointer + 1].at(lane);
+    if (!flag.known()) undefined("an undefined lane in a mask");
+    if (flag.bits == 0) continue;
+    visit(lane, address);
+    address.bits += data.element->bytes;
+  }
+}
+
+Value run_expanding_load(const Inputs& in) {
+  Value result = in[2];
+  for_packed_lanes(in, 0, in.result(), [&](size_t lane, Cell address) {
+    result.at(lane) = in.machine.memory.load(address, *in.result().element, 1).at(0);
+  });
+  return result;
+}
+
+Value run_compressing_store(const Inputs& in) {
+  mark_as_output(in);
+  for_packed_lanes(in, 1, in.shape(0), [&](size_t lane, Cell address) {
     in.machine.memory.store(address, *in.shape(0).element, std::span(in[0]).subspan(lane, 1), 1);
   });
   return {};
@@ -127,6 +161,8 @@ constexpr NamedHandler kMemoryCalls[] = {
     {"masked.gather", run_masked_load},
     {"masked.store", run_masked_store},
     {"masked.scatter", run_masked_store},
+    {"masked.expandload", run_expanding_load},
+    {"masked.compressstore", run_compressing_store},
     {"memcpy", run_copy<false>},
     {"memmove", run_copy<true>},
     {"memset", run_memset},

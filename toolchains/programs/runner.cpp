@@ -36,6 +36,7 @@ std::string symbols() {
   list += entry("fminf", fminf) + entry<double(double, double)>("fmin", fmin);
   list += entry("fmaxf", fmaxf) + entry<double(double, double)>("fmax", fmax);
   list += entry("lrintf", lrintf) + entry<long(double)>("lrint", lrint);
+  list += entry("llrintf", llrintf) + entry<long long(double)>("llrint", llrint);
   list += entry("lroundf", lroundf) + entry<long(double)>("lround", lround);
   using Rounding = std::tuple<std::string, float (*)(float), double (*)(double)>;
   for (const auto& [name, single, wide] :
