@@ -12,8 +12,15 @@ class Catalogue {
   std::optional<std::string> find(const Cause& cause) const;
 
  private:
-  std::unordered_map<std::string, std::string> exact_;
-  std::unordered_map<std::string, std::string> parts_;
+  using Index = std::unordered_map<std::string, std::string>;
+
+  /// A cause with one operation more, one fewer or one other, in that setting.
+  std::optional<std::string> find_similar(const Cause& cause, const std::string& setting) const;
+
+  Index exact_;
+  Index patterns_;
+  Index wholes_;
+  Index parts_;
 };
 
 }  // namespace convfuzz

@@ -1,5 +1,7 @@
 #include "corpus/finding.hpp"
 
+#include <array>
+
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -14,6 +16,12 @@ Verdict verdict_from(const std::string& text) {
 }
 
 }  // namespace
+
+bool Cause::is_everyday(std::string_view operation) {
+  constexpr std::array everyday{"add",    "cmp", "ext",    "farith", "itofp",   "logic",
+                                "minmax", "mul", "select", "shift",  "shuffle", "trunc"};
+  return has(everyday, operation);
+}
 
 std::string Cause::id() const {
   return digest(fmt::format("{}\n{}\n{}", name(arch), signature, fmt::join(operations, " "))).substr(0, 12);
@@ -36,33 +44,36 @@ std::string Finding::first_fixed() const {
 Json to_record(const Finding& finding) {
   Json versions = Json::object();
   for (const auto& [label, verdict] : finding.versions) versions[label] = name(verdict);
-  return {{"format", kFindingFormat},
-          {"id", finding.id},
-          {"title", finding.title},
-          {"verdict", name(finding.verdict)},
-          {"arch", name(finding.cause.arch)},
-          {"reproducer", "repro.ll"},
-          {"versions", versions},
-          {"first_bad", finding.first_bad()},
-          {"first_fixed", finding.first_fixed()},
-          {"fixed", finding.fixed},
-          {"flaky", finding.rate < 1},
-          {"rate", finding.rate},
-          {"instructions", finding.instructions},
-          {"configuration", finding.configuration},
-          {"pass", finding.pass},
-          {"stack", finding.stack},
-          {"workaround", finding.workaround},
-          {"witness", finding.witness},
-          {"symptoms", finding.symptoms},
-          {"signature", finding.cause.signature},
-          {"operations", finding.cause.operations},
-          {"aliases", finding.cause.aliases},
-          {"traits", finding.traits},
-          {"builds", finding.builds},
-          {"timeout", finding.timeout},
-          {"memory", finding.memory},
-          {"found", finding.found}};
+  Json record{{"format", kFindingFormat},
+              {"id", finding.id},
+              {"title", finding.title},
+              {"verdict", name(finding.verdict)},
+              {"arch", name(finding.cause.arch)},
+              {"reproducer", "repro.ll"},
+              {"versions", versions},
+              {"first_bad", finding.first_bad()},
+              {"first_fixed", finding.first_fixed()},
+              {"fixed", finding.fixed},
+              {"flaky", finding.rate < 1},
+              {"rate", finding.rate},
+              {"instructions", finding.instructions},
+              {"configuration", finding.configuration},
+              {"pass", finding.pass},
+              {"stack", finding.stack},
+              {"workaround", finding.workaround},
+              {"witness", finding.witness},
+              {"symptoms", finding.symptoms},
+              {"signature", finding.cause.signature},
+              {"operations", finding.cause.operations},
+              {"aliases", finding.cause.aliases},
+              {"traits", finding.traits},
+              {"builds", finding.builds},
+              {"timeout", finding.timeout},
+              {"memory", finding.memory},
+              {"found", finding.found}};
+  if (!finding.cause.setting.empty()) record["setting"] = finding.cause.setting;
+  if (!finding.cause.patterns.empty()) record["patterns"] = finding.cause.patterns;
+  return record;
 }
 
 Finding read_finding(const fs::path& folder) {
@@ -81,6 +92,8 @@ Finding read_finding(const fs::path& folder) {
     optional("signature", finding.cause.signature);
     optional("operations", finding.cause.operations);
     optional("aliases", finding.cause.aliases);
+    optional("setting", finding.cause.setting);
+    optional("patterns", finding.cause.patterns);
     optional("symptoms", finding.symptoms);
     optional("builds", finding.builds);
     optional("configuration", finding.configuration);

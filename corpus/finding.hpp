@@ -21,7 +21,12 @@ struct Cause {
   /// For a wrong result or an endless compile, which leave no message: the operations that the reproducer needs.
   std::vector<std::string> operations;
   std::set<std::string> aliases;  ///< The telling signatures of the same reproducer on other versions.
+  std::string setting;  ///< What the reproducer needs of its target. It may be unknown, and is no part of the id.
+  std::vector<std::string> patterns;  ///< Causes that share one of these are one bug, whatever their symptoms.
 
+  bool is_wrong() const { return signature == "wrong"; }
+  /// Whether every kernel has this family of operations.
+  static bool is_everyday(std::string_view operation);
   /// Whether the signature alone names a bug.
   static bool is_telling(std::string_view signature) {
     return signature.starts_with("fatal") || signature.starts_with("crash");

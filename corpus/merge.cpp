@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "corpus/catalogue.hpp"
 #include "support/text.hpp"
@@ -98,7 +99,9 @@ void merge_cases(const fs::path& from, const fs::path& to) {
     // A file whose name is the digest of its content is as it was written, and need not be read as a case.
     const std::string text = fs::file_size(file) < kLargestInput ? read_file(file) : "";
     if (name == digest(text) + ".json") {
-      write_file(to / name, text);
+      // A case never changes, so stores on one file system can share it.
+      if (linkat(AT_FDCWD, file.c_str(), AT_FDCWD, (to / name).c_str(), AT_SYMLINK_FOLLOW) != 0)
+        write_file(to / name, text);
     } else if (const auto subject = Store::get(file)) {
       Store::put(to, *subject);
     }

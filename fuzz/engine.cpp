@@ -27,7 +27,7 @@ __attribute__((used, section("__libfuzzer_extra_counters"))) std::array<uint8_t,
     features;
 
 constexpr int kBlocksOfOneCase = 8;
-constexpr int kFreshPercent = 25;
+constexpr int kFreshPercent = 35;
 constexpr int kMostErrorsInARow = 20;
 constexpr int kMostUntestedInARow = 5000;
 constexpr size_t kLargestCorpus = 200'000;

@@ -63,8 +63,11 @@ bool Triage::count_if_known(const Cause& cause) {
     refresh();
     id = catalogue_.find(cause);
   }
-  if (id) hit(*id);
-  return id.has_value();
+  if (!id) return false;
+  hit(*id);
+  // Its message now stands for that finding, so that the next one is only counted.
+  if (Cause::is_telling(cause.signature)) catalogue_.add({cause.arch, cause.signature}, *id);
+  return true;
 }
 
 /// Most compiles that pass the screen's limit are only large, and end soon after.
@@ -82,7 +85,7 @@ bool Triage::consider(const Case& subject, const Toolchain& toolchain, const Out
     if (count_if_known({subject.configuration.arch(), signature})) return false;
   } else if (Trigger* trigger = guess(subject, toolchain, signature)) {
     // The guess can be wrong, so some are minimized all the same: fewer, the more often it has been looked into.
-    const bool doubt = ledger_.share(Tally::minimizing, kCredit) < kDoubtBudget &&
+    const bool doubt = ledger_.share(Tally::minimizing, kCredit) < kDoubtBudget * (is_endless(signature) ? 1 : 3) &&
                        random_.below(1 + trigger->confirmations * (is_endless(signature) ? 8 : 1)) == 0;
     if (!doubt && !thorough) {
       if (!trigger->id.empty()) hit(trigger->id);

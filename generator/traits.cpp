@@ -39,6 +39,7 @@ void add_shape_traits(std::set<std::string>& words, const Case& subject) {
   const int64_t rest = axis_extents(w)[s.vector] % (s.lanes * (is_summed(s.vector) ? s.dot : 1));
   add_if(rest != 0, "remainder");
   add_if(s.lanes == 1, "lanes=one");
+  add_if(s.lanes == 3, "lanes=three");
   add_if(!std::has_single_bit(static_cast<unsigned>(s.lanes)), "lanes=odd");
   add_if(s.lanes > 16, "lanes=wide");
 }

@@ -190,6 +190,8 @@ std::string emit_calls(const Module& module, const Function& kernel, std::span<c
   // The CPU and its features decide in which registers vectors are passed, so both sides must have the same.
   std::string attributes;
   for (const std::string& attribute : module.attributes(kernel)) {
+    // A caller in SME's streaming mode would need run-time support that few C libraries have.
+    if (attribute.starts_with("\"aarch64_")) continue;
     if (attribute.starts_with('"') || attribute.starts_with("vscale_range")) attributes += " " + attribute;
   }
   return writer.text(attributes);

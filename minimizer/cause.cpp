@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "ir/summary.hpp"
+#include "minimizer/pattern.hpp"
 #include "support/text.hpp"
 
 namespace convfuzz {
@@ -18,7 +19,13 @@ constexpr std::pair<std::string_view, std::string_view> kFamilies[] = {
     {"logic", "and or xor"},
     {"shift", "shl lshr ashr"},
     {"minmax", "llvm.smin llvm.smax llvm.umin llvm.umax"},
-    {"fminmax", "llvm.minnum llvm.maxnum llvm.minimum llvm.maximum"},
+    {"fminmax", "llvm.minnum llvm.maxnum llvm.minimum llvm.maximum llvm.minimumnum llvm.maximumnum"},
+    {"llvm.experimental.vector.partial.reduce.add", "llvm.vector.partial.reduce.add"},
+
+    {"reduce.minmax",
+     "llvm.vector.reduce.smin llvm.vector.reduce.smax llvm.vector.reduce.umin llvm.vector.reduce.umax"},
+    {"reduce.fminmax", "llvm.vector.reduce.fmin llvm.vector.reduce.fmax"},
+    {"cmp3", "llvm.scmp llvm.ucmp"},
     {"sat", "llvm.sadd.sat llvm.uadd.sat llvm.ssub.sat llvm.usub.sat"},
     {"fptoi", "fptosi fptoui"},
     {"fptoi.sat", "llvm.fptosi.sat llvm.fptoui.sat"},
@@ -41,15 +48,17 @@ std::vector<std::string> telling_operations(std::string_view ir) {
 
 }  // namespace
 
-Cause cause_of(const Subject& reproducer, const std::string& signature) {
-  Cause cause{reproducer.configuration.arch(), signature};
-  if (Cause::is_telling(signature)) return cause;
+Cause cause_of(const Subject& reproducer, const std::string& signature, int major) {
+  Cause cause{.arch = reproducer.configuration.arch(), .signature = signature, .setting = setting_of(reproducer)};
   std::set<std::string> operations;
   for (const std::string& operation : telling_operations(reproducer.ir)) {
     const auto* family =
         std::ranges::find_if(kFamilies, [&](const auto& row) { return has(split(row.second), operation); });
     operations.emplace(family == std::end(kFamilies) ? std::string_view(operation) : family->first);
   }
+  cause.patterns = patterns_of(reproducer, cause, {operations.begin(), operations.end()}, major);
+  if (Cause::is_telling(signature)) return cause;
+  if (contains(reproducer.ir, "aarch64_pstate_sm")) operations.emplace("streaming");
   cause.operations.assign(operations.begin(), operations.end());
   return cause;
 }

@@ -4,8 +4,8 @@
 
 namespace convfuzz {
 
-/// The cause of a failure, from its signature and its minimized reproducer.
-Cause cause_of(const Subject& reproducer, const std::string& signature);
+/// The cause of a failure of LLVM `major`, from its signature and its minimized reproducer.
+Cause cause_of(const Subject& reproducer, const std::string& signature, int major);
 /// One line that names the bug.
 std::string title_of(const Subject& reproducer, const Outcome& failure);
 

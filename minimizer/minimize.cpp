@@ -117,7 +117,10 @@ bool Minimization::outlasts(double seconds) {
   return false;
 }
 
-Cause Minimization::cause() const { return cause_of(checkpoints_.back(), failures_.back().outcome.signature()); }
+Cause Minimization::cause() const {
+  const auto& [toolchain, outcome] = failures_.back();
+  return cause_of(checkpoints_.back(), outcome.signature(), toolchain->major);
+}
 
 std::optional<Finding> Minimization::conclude(std::span<const Toolchain> toolchains) {
   for (; !checkpoints_.empty(); checkpoints_.pop_back()) {

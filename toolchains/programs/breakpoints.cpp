@@ -36,6 +36,7 @@ std::vector<uint8_t> removed_here;
 std::vector<Instruction> originals;
 protocol::Hits* hits = nullptr;
 bool reporting = false;
+std::span<char> huge_code;
 
 template <class T>
 std::span<T> map_file(int descriptor, int protection) {
@@ -66,6 +67,23 @@ void on_trap(int /*signal*/, siginfo_t* /*info*/, void* context) {
   if (reporting && hits->count < protocol::Hits::kCapacity) hits->blocks[hits->count++] = block;
 }
 
+/// Moves the code to huge pages where the system has them. Planting copies all of it anyway, and on small pages each
+/// fork copies a large page table and each compile misses the TLB.
+void use_huge_pages(char* start, size_t size) {
+  constexpr size_t huge = 2 << 20;
+  const auto aligned = [](char* address) { return address + -reinterpret_cast<uintptr_t>(address) % huge; };
+  char* first = aligned(start);
+  const size_t length = size < 2 * huge ? 0 : (start + size - first) / huge * huge;
+  void* room = mmap(nullptr, length + huge, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (room == MAP_FAILED) return;
+  char* copy = aligned(static_cast<char*>(room));
+  if (madvise(copy, length, MADV_HUGEPAGE) == 0) {
+    std::memcpy(copy, first, length);
+    if (mremap(copy, length, length, MREMAP_MAYMOVE | MREMAP_FIXED, first) != MAP_FAILED) huge_code = {first, length};
+  }
+  munmap(room, length + huge);
+}
+
 }  // namespace
 
 void plant_breakpoints(const char* library, const char* blocks, const char* seen) {
@@ -80,6 +98,7 @@ void plant_breakpoints(const char* library, const char* blocks, const char* seen
   const size_t size = all.back() + sizeof(Instruction) - first;
   if (mprotect(library_base + first, size, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) return;
 
+  use_huge_pages(library_base + first, size);
   offsets = all;
   removed_here.assign(seen_anywhere.begin(), seen_anywhere.end());
   originals.resize(offsets.size());
@@ -107,6 +126,11 @@ void drop_seen_breakpoints() {
       removed_here[block] = 1;
     }
   }
+}
+
+void mend_huge_pages() {
+  constexpr int collapse = 25;  // MADV_COLLAPSE, from Linux 6.1.
+  madvise(huge_code.data(), huge_code.size(), collapse);
 }
 
 void report_hits(bool on) { reporting = on; }

@@ -14,4 +14,7 @@ void drop_seen_breakpoints();
 /// Whether new blocks are reported to the parent.
 void report_hits(bool on);
 
+/// Joins the huge pages that this fork has split by removing breakpoints.
+void mend_huge_pages();
+
 }  // namespace convfuzz::worker

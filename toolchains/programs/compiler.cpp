@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <map>
 #include <memory>
 
 namespace convfuzz::worker {
@@ -13,7 +14,9 @@ void* library = nullptr;
 using Handle = void*;
 
 void* find_symbol(const char* name) {
-  void* symbol = dlsym(library, name);
+  static std::map<std::string, void*, std::less<>> symbols;
+  if (const auto known = symbols.find(name); known != symbols.end()) return known->second;
+  void* symbol = symbols[name] = dlsym(library, name);
   if (symbol == nullptr) {
     std::fprintf(stderr, "libLLVM has no %s\n", name);
     _exit(125);

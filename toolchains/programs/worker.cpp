@@ -74,7 +74,9 @@ void warm_up() {
 
 [[noreturn]] void serve() {
   protocol::tell(Message::ready, getpid());
-  for (std::string output;;) {
+  std::string output;
+  for (int jobs = 1;; ++jobs) {
+    if (jobs % 16 == 0) mend_huge_pages();
     const std::string bytes = protocol::await_request();
     Request request;
     std::string_view rest = bytes;

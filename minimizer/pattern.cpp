@@ -1,0 +1,101 @@
+// One missing case in a back end gives a different message for each type and each neighbouring operation. What its
+// reproducers share is the unusual operation, type and target that none of them could lose.
+#include "minimizer/pattern.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+#include "ir/module.hpp"
+#include "ir/type.hpp"
+#include "support/text.hpp"
+#include "targets/features.hpp"
+
+namespace convfuzz {
+namespace {
+
+/// Which of these a reproducer keeps depends on its vector's width, and not on its bug.
+constexpr std::array kWidthFeatures{"+sse3", "+ssse3",   "+sse4.1",   "+sse4.2",   "+avx",
+                                    "+avx2", "+avx512f", "+avx512vl", "+avx512bw", "+avx512dq"};
+
+bool is_power_of_two(int number) { return std::has_single_bit(static_cast<unsigned>(number)); }
+
+std::vector<ir::Type> types_of(std::string_view module) {
+  std::vector<ir::Type> types;
+  const auto note = [&](const std::string& text) {
+    if (const auto type = ir::parse_type(text)) types.push_back(*type);
+  };
+  for (const ir::Function& function : ir::parse_module(module).functions) {
+    if (function.is_harness()) continue;
+    ir::for_each_instruction(function, [&](const ir::Instruction& instruction) {
+      note(instruction.type);
+      for (const ir::Operand& operand : instruction.operands) note(operand.type);
+    });
+  }
+  return types;
+}
+
+bool has_odd_width(ir::Type type) { return type.bits != 1 && (type.bits < 8 || !is_power_of_two(type.bits)); }
+bool is_bfloat(ir::Type type) { return type.kind == ir::Type::Kind::bfloat; }
+
+/// A kind of type on which next to no operation works, so that the operation says nothing. Empty when there is none.
+std::string_view unsupported_type(const std::vector<ir::Type>& types, Arch arch, int major) {
+  const auto any_scalable = [&](auto is) {
+    return std::ranges::any_of(types, [&](ir::Type type) { return type.scalable && is(type); });
+  };
+  if (major < (arch == Arch::x86 ? 16 : 19) && std::ranges::any_of(types, is_bfloat)) return "early bfloat";
+  if (any_scalable(has_odd_width)) return "scalable, of an odd width";
+  if (any_scalable([](ir::Type type) { return !is_power_of_two(type.lanes); })) return "scalable, with odd lanes";
+  return any_scalable([](ir::Type type) { return type.lanes == 1; }) ? "scalable, with one lane" : "";
+}
+
+std::string_view unusual_element(const std::vector<ir::Type>& types) {
+  if (std::ranges::any_of(types, is_bfloat)) return "bfloat";
+  if (std::ranges::count(types, ir::Type::Kind::half, &ir::Type::kind) > 0) return "half";
+  if (std::ranges::any_of(types, &ir::Type::is_float)) return "float";
+  return std::ranges::any_of(types, has_odd_width) ? "odd width" : "integer";
+}
+
+}  // namespace
+
+std::string setting_of(const Subject& reproducer) {
+  const Configuration& configuration = reproducer.configuration;
+  std::set<std::string> words{name(configuration.arch())};
+  if (configuration.arch() == Arch::aarch64) {
+    if (!has_feature(configuration, "neon") || contains(reproducer.ir, "aarch64_pstate_sm")) words.insert("-neon");
+    if (has_feature(configuration, "sve")) words.insert("+sve");
+    if (contains(reproducer.ir, "vscale_range") && !contains(reproducer.ir, "<vscale")) words.insert("fixed-length");
+    if (configuration.level == 0) words.insert("-O0");  // Which selects instructions with GlobalISel.
+  }
+  for (const std::string& feature : configuration.features) {
+    if (feature.starts_with('+') && !feature.starts_with("+sve") && !has(kWidthFeatures, feature))
+      words.insert(feature);
+  }
+  if (!configuration.opt.empty()) words.insert("opt");
+  words.insert(configuration.flags.begin(), configuration.flags.end());
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
+std::vector<std::string> patterns_of(const Subject& reproducer, const Cause& cause, std::vector<std::string> operations,
+                                     int major) {
+  const std::vector<ir::Type> types = types_of(reproducer.ir);
+  const std::string_view unsupported = unsupported_type(types, cause.arch, major);
+  if (!unsupported.empty() && !cause.is_wrong()) return {fmt::format("{}: {}", name(cause.arch), unsupported)};
+
+  const bool stands_out = !std::ranges::all_of(operations, Cause::is_everyday);
+  if (stands_out) std::erase_if(operations, Cause::is_everyday);
+  const bool scalable = std::ranges::any_of(types, &ir::Type::scalable);
+  const std::string what =
+      fmt::format("{} on {}{}", fmt::join(operations, " "), scalable ? "scalable " : "", unusual_element(types));
+  std::vector<std::string> patterns;
+  if (stands_out || cause.setting != name(cause.arch)) patterns.push_back(fmt::format("{}: {}", cause.setting, what));
+  if (!stands_out || !cause.signature.starts_with("fatal")) return patterns;
+  // The same operation with the same message on the other architecture is in the code that they share. So is the
+  // type legalizer, whose message says only which way the type had to go.
+  const bool in_legalizer = contains(cause.signature, "Do not know how to");
+  patterns.push_back(fmt::format("{}: {}", in_legalizer ? "type legalizer" : cause.signature, what));
+
+  return patterns;
+}
+
+}  // namespace convfuzz
