@@ -20,5 +20,9 @@ calculate() { awk "BEGIN { printf \"%.2f\", $1 }"; }
 # The llc flags of a file's RUN line.
 flags_of() { sed -n 's/^; RUN: llc \(.*\) < %s$/\1/p' "$1"; }
 
-# A campaign on LLVM 22 in a fresh store. Prints its JSON.
-campaign() { "$CONVFUZZ" fuzz --llvm 22 --no-seeds --json --out "$(mktemp -d -p "$work")" "$@" 2>/dev/null || true; }
+# A folder for a store. It outlasts the benchmark if BENCH_STORES names a place for it.
+fresh_store() { mktemp -d -p "${BENCH_STORES:-$work}"; }
+
+# A campaign on LLVM 22, in that store or in a fresh one. Prints its JSON.
+campaign_in() { "$CONVFUZZ" fuzz --llvm 22 --no-seeds --json --out "$@" 2>/dev/null || true; }
+campaign() { campaign_in "$(fresh_store)" "$@"; }

@@ -18,20 +18,6 @@ struct Checked {
   size_t finished = 0;
 };
 
-/// Throws InputError when the fault is in the file.
-void blame_input(const Checked& checked, const Input& input, std::span<const Toolchain> toolchains) {
-  for (const Outcome& outcome : checked.outcomes) {
-    if (!outcome.unblamed) continue;
-    if (input.source)
-      throw MachineError(fmt::format("{}: a bug in convfuzz: {}", checked.file.string(), outcome.symptom.message));
-    throw InputError(
-        fmt::format("{}: main fails, but LLVM is not to blame: {}", checked.file.string(), outcome.symptom.message));
-  }
-  if (!input.source && std::ranges::all_of(checked.outcomes, &Outcome::rejected)) {
-    require_parsable(checked.file, input.subject, checked.outcomes.back(), toolchains.back());
-  }
-}
-
 std::vector<Checked> check_all(const Options& options, std::span<const Toolchain> toolchains) {
   std::vector<Checked> all;
   for (const fs::path& file : find_inputs(options.inputs))
@@ -55,7 +41,7 @@ std::vector<Checked> check_all(const Options& options, std::span<const Toolchain
       checked.outcomes[task % toolchains.size()] = std::move(outcome);
       if (++checked.finished < toolchains.size()) return;
       checked.input.reset();
-      blame_input(checked, *input, toolchains);
+      blame_input(checked.file, *input, checked.outcomes, toolchains);
     } catch (const InputError& error) {
       checked.error = error.what();
     }

@@ -94,12 +94,8 @@ class MinimizeCommand {
     Failures failures;
     for (size_t i = 0; i < toolchains_.size(); ++i) {
       if (outcomes[i].failed()) failures.push_back({&toolchains_[i], outcomes[i]});
-      if (outcomes[i].unblamed)
-        throw InputError(
-            fmt::format("{}: main fails, but LLVM is not to blame: {}", file_.string(), outcomes[i].symptom.message));
     }
-    if (std::ranges::all_of(outcomes, &Outcome::rejected) && !input_.source)
-      require_parsable(file_, subject, outcomes.back(), toolchains_.back());
+    blame_input(file_, input_, outcomes, toolchains_);
     if (std::ranges::count(outcomes, Verdict::unsupported, &Outcome::verdict) == std::ssize(outcomes)) {
       throw MachineError(
           fmt::format("no chosen LLVM can take {}: {}", file_.string(), outcomes.back().symptom.message));

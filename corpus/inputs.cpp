@@ -111,4 +111,16 @@ void require_parsable(const fs::path& file, const Subject& subject, const Outcom
   throw InputError(fmt::format("{}:{}{}", file.string(), has_line ? "" : " ", complaint));
 }
 
+void blame_input(const fs::path& file, const Input& input, std::span<const Outcome> outcomes,
+                 std::span<const Toolchain> toolchains) {
+  for (const Outcome& outcome : outcomes) {
+    if (!outcome.unblamed) continue;
+    const std::string& reason = outcome.symptom.message;
+    if (input.source) throw MachineError(fmt::format("{}: a bug in convfuzz: {}", file.string(), reason));
+    throw InputError(fmt::format("{}: main fails, but LLVM is not to blame: {}", file.string(), reason));
+  }
+  if (!input.source && std::ranges::all_of(outcomes, &Outcome::rejected))
+    require_parsable(file, input.subject, outcomes.back(), toolchains.back());
+}
+
 }  // namespace convfuzz

@@ -29,4 +29,8 @@ Input load_input(const fs::path& file, const InputOptions& options, std::span<co
 void require_parsable(const fs::path& file, const Subject& subject, const Outcome& rejection,
                       const Toolchain& rejecter);
 
+/// Throws when the outcomes of an input, one for each toolchain, show a fault in it and not in LLVM.
+void blame_input(const fs::path& file, const Input& input, std::span<const Outcome> outcomes,
+                 std::span<const Toolchain> toolchains);
+
 }  // namespace convfuzz

@@ -121,6 +121,13 @@ std::vector<Run> Store::runs() const {
   return runs;
 }
 
+void Store::keep_own_bug(const std::optional<Case>& subject, const std::string& report, const char* extension) const {
+  constexpr size_t most_files = 20;
+  const fs::path folder = root_ / "convfuzz-bugs";
+  if (list_folder(folder).size() >= most_files) return;
+  write_file((subject ? put(folder, *subject) : folder / digest(report)).replace_extension(extension), report);
+}
+
 Descriptor Store::lock() const {
   Descriptor file(::open((root_ / "store.json").c_str(), O_RDWR | O_CLOEXEC), "cannot open store.json");
   // Where a file system has no locks, the worst that follows is a duplicate, which `merge` joins.

@@ -47,6 +47,8 @@ class Store {
   void save(const Run& run) const;
   /// Oldest first.
   std::vector<Run> runs() const;
+  /// Keeps the first few cases that are invalid or unexplained, each with a report.
+  void keep_own_bug(const std::optional<Case>& subject, const std::string& report, const char* extension) const;
 
   /// Keeps other processes out of a look-then-add, until the result is dropped.
   Descriptor lock() const;

@@ -34,9 +34,7 @@ Tester::Tester(const Assignment& assignment, const Store& store, Ledger& ledger)
 
 void Tester::keep_invalid(const Trial& trial, const Outcome& outcome) {
   ledger_.count(&Tally::invalid);
-  const fs::path folder = store_.root() / "convfuzz-bugs";
-  if (list_folder(folder).size() >= 20) return;
-  write_file(Store::put(folder, trial.subject).replace_extension(".log"), outcome.log);
+  store_.keep_own_bug(trial.subject, outcome.log, ".log");
 }
 
 Outcome Tester::compile_and_run(Trial& trial, const Toolchain& toolchain) {

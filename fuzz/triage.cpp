@@ -122,11 +122,9 @@ void Triage::follow_up() {
 
 void Triage::keep_unblamed(const Subject& subject, const std::optional<Case>& source, const Outcome& outcome) {
   ledger_.count(&Tally::unblamed);
-  const fs::path folder = store_.root() / "convfuzz-bugs";
-  if (list_folder(folder).size() >= 20) return;
-  if (source) Store::put(folder, *source);
+
   const std::string text = as_lit_test(subject.as_program(true).ir, subject.configuration);
-  write_file(folder / (digest(text) + ".ll"), fmt::format("; {}\n{}", outcome.symptom.message, text));
+  store_.keep_own_bug(source, fmt::format("; {}\n{}", outcome.symptom.message, text), ".ll");
 }
 
 bool Triage::pursue(const Subject& subject, const std::optional<Case>& source, const Toolchain& toolchain,
@@ -166,7 +164,13 @@ bool Triage::pursue(const Subject& subject, const std::optional<Case>& source, c
 
 /// A flaky failure may refuse to shrink. Then its many operations say little, and holding all those of a known bug
 /// makes it that bug.
-bool Triage::is_bloated_repeat(const Finding& finding) {
+bool Triage::is_bloated_repeat(const Finding& finding, Minimization& minimization) {
+  // Code that is made from stale memory is wrong for one input and crashes the compiler for the next, which does
+  // shrink.
+  const auto is_crash = [](const auto& entry) { return entry.first.starts_with("crash"); };
+  if (finding.cause.is_wrong() && minimization.kept_its_ir() &&
+      std::ranges::any_of(minimization.predicate().bystanders(), is_crash))
+    return true;
   constexpr int bloated = 16;
   if (finding.instructions < bloated) return false;
   const auto known = std::ranges::find_if(silent_causes_, [&](const auto& entry) {
@@ -182,7 +186,7 @@ bool Triage::keep(Minimization& minimization) {
   const std::optional<Finding> finding = minimization.conclude(all_);
   if (!finding) return false;
   const Descriptor lock = store_.lock();
-  if (count_if_known(finding->cause) || is_bloated_repeat(*finding)) return false;
+  if (count_if_known(finding->cause) || is_bloated_repeat(*finding, minimization)) return false;
   const bool added = store_.add(*finding, minimization.files(*finding));
   learn(*finding);
   hit(finding->id);

@@ -40,7 +40,7 @@ class Triage {
   bool pursue(const Subject& subject, const std::optional<Case>& source, const Toolchain& toolchain,
               const Outcome& suspicion);
   bool keep(Minimization& minimization);
-  bool is_bloated_repeat(const Finding& finding);
+  bool is_bloated_repeat(const Finding& finding, Minimization& minimization);
   void keep_unblamed(const Subject& subject, const std::optional<Case>& source, const Outcome& outcome);
 
   const Plan& plan_;

@@ -105,10 +105,24 @@ struct Schedule {
   enum class Width : uint8_t { accumulator, doubled, tight, tight_sum };
   /// `halving` and `neighbours` keep the vector's width; `tree` narrows it.
   enum class Horizontal : uint8_t { tree, intrinsic, extract, halving, neighbours };
-  /// The parts of a vector that fused operations run on. `call` passes it whole through a function first.
-  enum class Pieces : uint8_t { whole, halves, registers, even_odd, reversed, padded, lanes, call };
-  /// Whether the comparisons of fused operations go through memory, as an integer or as a vector of i1.
-  enum class Saved : uint8_t { none, bits, flags };
+  /// The parts of a vector that fused operations run on, or the order of its lanes while they do.
+  enum class Pieces : uint8_t {
+    whole,
+    halves,
+    registers,
+    even_odd,
+    words,
+    blended,
+    lanes,
+    reversed,
+    padded,
+    permuted,
+    looked_up,
+    packed,
+    call
+  };
+  /// What happens to the flags of a fused comparison before they are used.
+  enum class Conditions : uint8_t { direct, saved_bits, saved_flags, any, all, count };
   /// Fewer vector registers than the CPU has: 256 bits of AVX-512, or what SME's streaming mode allows.
   enum class Registers : uint8_t { all, narrow, streaming };
   enum class Multiply : uint8_t { plain, fmuladd, fma, shift };
@@ -139,7 +153,7 @@ struct Schedule {
   bool reduce_each_step = false;             ///< Rather than once, at the end.
   bool memory_accumulators = false;
   Pieces pieces = Pieces::whole;
-  Saved saved_masks = Saved::none;
+  Conditions conditions = Conditions::direct;
   bool pool_across = false;  ///< A pooling window is one vector, and its lanes are combined as `horizontal` says.
 
   Tail tail = Tail::peel;

@@ -26,8 +26,13 @@ void draw_reduction(Case& subject, int version, Random& random) {
   if (summed && version >= 19 && !is_float(subject.workload.accumulator) && random.percent(30)) {
     s.reduction = "partial_reduce";
     s.dot = random.pick({2, 2, 4, 4, 4, 4, 8, 8, 16, 1, 3, 5, 6});
+    // Half are as wide as dot-product instructions are: a register of sums from a register of inputs.
+    const int sum_bits = bits_of(subject.workload.accumulator);
+    const bool natural = random.percent(50);
+    if (natural) s.dot = std::max(2, sum_bits / type_of(subject.workload.input).bits);
     if (s.scalable) s.dot = static_cast<int>(std::bit_ceil(static_cast<unsigned>(s.dot)));
     s.lanes = s.scalable || random.percent(65) ? random.pick({1, 2, 2, 2, 4, 4, 4, 8, 16}) : random.between(1, 12);
+    if (natural) s.lanes = random.pick({64, 128, 128, 128, 256}) / sum_bits;
   } else if (!s.scalable && random.percent(summed ? 25 : 22)) {
     s.reduction = random.pick({"multiply_add", "multiply_add", "shuffle", "shuffle", "pairwise"});
     s.dot = random.pick({2, 2, 2, 2, 2, 4, 4, 4, 3, 3, 8});
@@ -122,6 +127,11 @@ void draw_vector(Case& subject, int version, Random& random) {
   s.vector = random.pick({f, f, f, f, f, x, x, x, x, x, x, x, g, g, g, rc, rc, rc, rc, rc, rx, none, none});
   if (random.percent(2)) s.vector = random.pick({n, y, ry});
   s.lanes = draw_lanes(random);
+  // Patterns for one instruction are mostly written for whole registers.
+  if (random.percent(20)) {
+    const Element filling = random.percent(50) ? subject.workload.input : subject.workload.accumulator;
+    s.lanes = random.pick({64, 128, 128, 128, 256}) / type_of(filling).bits;
+  }
   s.dot = 1;
   s.reduction = plain_idiom().name;
   s.scalable = version >= 14 && subject.configuration.arch() == Arch::aarch64 && random.percent(40) &&

@@ -123,6 +123,11 @@ Fused draw_fused(Element element, int& magnitude, int version, Random& random) {
   if (kind.result != same) {
     const bool to_float = kind.result == real || (kind.result == any && random.percent(is_float(element) ? 60 : 15));
     fused.type = to_float ? draw_float_element(version, random) : draw_integer_element(random);
+    // Instructions that narrow halve the width, and those that take a product's high half keep it.
+    if (!to_float && !is_float(element) && bits_of(element) >= 16 && random.percent(35)) {
+      const int steps = kind.shifts && random.percent(60) ? 0 : 1;
+      fused.type = static_cast<Element>(static_cast<int>(element) - 2 * steps);
+    }
   }
   draw_second_operand(fused, kind, element, magnitude, random);
   if (kind.second == FusedKind::Second::factor) magnitude += bits_of_value(fused);

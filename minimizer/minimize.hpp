@@ -21,6 +21,8 @@ class Minimization {
   /// For an endless compile: whether the result outlasts `seconds` under stock tools. If not, shrinking has drifted to
   /// something that is merely slower than the limit, and the next `shrink` starts again with a longer one.
   bool outlasts(double seconds);
+  /// Whether no edit of the IR itself kept the failure.
+  bool kept_its_ir() const { return checkpoints_.size() < 2 || checkpoints_[1].ir == checkpoints_.back().ir; }
   Cause cause() const;
   /// Tries the result on every toolchain with stock tools. Nothing when the failure is not confirmed.
   std::optional<Finding> conclude(std::span<const Toolchain> toolchains);

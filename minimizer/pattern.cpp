@@ -39,19 +39,24 @@ bool has_odd_width(ir::Type type) { return type.bits != 1 && (type.bits < 8 || !
 bool is_bfloat(ir::Type type) { return type.kind == ir::Type::Kind::bfloat; }
 
 /// A kind of type on which next to no operation works, so that the operation says nothing. Empty when there is none.
-std::string_view unsupported_type(const std::vector<ir::Type>& types, Arch arch, int major) {
+std::string_view unsupported_type(const std::vector<ir::Type>& types, const Cause& cause, int major) {
   const auto any_scalable = [&](auto is) {
     return std::ranges::any_of(types, [&](ir::Type type) { return type.scalable && is(type); });
   };
-  if (major < (arch == Arch::x86 ? 16 : 19) && std::ranges::any_of(types, is_bfloat)) return "early bfloat";
+  const auto has_odd_lanes = [](ir::Type type) { return type.is_vector() && !is_power_of_two(type.lanes); };
+  if (contains(cause.setting, "-O0") && cause.signature == "endless") {
+    if (std::ranges::any_of(types, has_odd_width)) return "an odd width in GlobalISel's legalizer";
+    if (std::ranges::any_of(types, has_odd_lanes)) return "odd lanes in GlobalISel's legalizer";
+  }
+  if (major < (cause.arch == Arch::x86 ? 16 : 19) && std::ranges::any_of(types, is_bfloat)) return "early bfloat";
   if (any_scalable(has_odd_width)) return "scalable, of an odd width";
-  if (any_scalable([](ir::Type type) { return !is_power_of_two(type.lanes); })) return "scalable, with odd lanes";
+  if (any_scalable(has_odd_lanes)) return "scalable, with odd lanes";
   return any_scalable([](ir::Type type) { return type.lanes == 1; }) ? "scalable, with one lane" : "";
 }
 
 std::string_view unusual_element(const std::vector<ir::Type>& types) {
   if (std::ranges::any_of(types, is_bfloat)) return "bfloat";
-  if (std::ranges::count(types, ir::Type::Kind::half, &ir::Type::kind) > 0) return "half";
+
   if (std::ranges::any_of(types, &ir::Type::is_float)) return "float";
   return std::ranges::any_of(types, has_odd_width) ? "odd width" : "integer";
 }
@@ -62,8 +67,9 @@ std::string setting_of(const Subject& reproducer) {
   const Configuration& configuration = reproducer.configuration;
   std::set<std::string> words{name(configuration.arch())};
   if (configuration.arch() == Arch::aarch64) {
-    if (!has_feature(configuration, "neon") || contains(reproducer.ir, "aarch64_pstate_sm")) words.insert("-neon");
-    if (has_feature(configuration, "sve")) words.insert("+sve");
+    const bool streaming = contains(reproducer.ir, "aarch64_pstate_sm");
+    if (streaming || !has_feature(configuration, "neon")) words.insert("-neon");
+    if (!streaming && has_feature(configuration, "sve")) words.insert("+sve");
     if (contains(reproducer.ir, "vscale_range") && !contains(reproducer.ir, "<vscale")) words.insert("fixed-length");
     if (configuration.level == 0) words.insert("-O0");  // Which selects instructions with GlobalISel.
   }
@@ -79,14 +85,15 @@ std::string setting_of(const Subject& reproducer) {
 std::vector<std::string> patterns_of(const Subject& reproducer, const Cause& cause, std::vector<std::string> operations,
                                      int major) {
   const std::vector<ir::Type> types = types_of(reproducer.ir);
-  const std::string_view unsupported = unsupported_type(types, cause.arch, major);
-  if (!unsupported.empty() && !cause.is_wrong()) return {fmt::format("{}: {}", name(cause.arch), unsupported)};
+  const std::string_view unsupported = unsupported_type(types, cause, major);
+  if (!unsupported.empty() && !cause.is_wrong())
+    return {fmt::format("{} {}: {}", major, name(cause.arch), unsupported)};
 
   const bool stands_out = !std::ranges::all_of(operations, Cause::is_everyday);
   if (stands_out) std::erase_if(operations, Cause::is_everyday);
   const bool scalable = std::ranges::any_of(types, &ir::Type::scalable);
-  const std::string what =
-      fmt::format("{} on {}{}", fmt::join(operations, " "), scalable ? "scalable " : "", unusual_element(types));
+  const std::string what = fmt::format("{} on {}{} in {}", fmt::join(operations, " "), scalable ? "scalable " : "",
+                                       unusual_element(types), major);
   std::vector<std::string> patterns;
   if (stands_out || cause.setting != name(cause.arch)) patterns.push_back(fmt::format("{}: {}", cause.setting, what));
   if (!stands_out || !cause.signature.starts_with("fatal")) return patterns;

@@ -15,6 +15,12 @@ bool needs_running(const Finding& finding) {
          finding.verdict == Verdict::wrong;
 }
 
+std::string emulator(const Configuration& configuration) {
+  std::vector<std::string> words = emulator_command(configuration);
+  for (std::string& word : words) word = shell_quote(word);
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
 constexpr std::string_view kScript = R"sh(#!/usr/bin/env bash
 # Usage: repro.sh [LLVM_BIN_FOLDER]
 # Exits 1 while the bug shows, 0 when it does not, and 2 when this LLVM or this machine cannot tell.
@@ -49,7 +55,7 @@ done
 echo "The bug does not show."
 )sh";
 
-constexpr std::string_view kRunPart = R"sh(  local cc={machine}-linux-gnu-gcc launch=(qemu-{machine} -cpu {cpu})
+constexpr std::string_view kRunPart = R"sh(  local cc={machine}-linux-gnu-gcc launch=({emulator})
   [[ $(uname -m) == {machine} ]] && cc=cc{native}
   "$cc" -static "$work/out" -lm -o "$work/program" || return 2
   (ulimit -t {seconds} && "${{launch[@]}}" "$work/program")
@@ -67,10 +73,10 @@ std::string script(const Finding& finding) {
   std::string run;
   if (needs_running(finding)) {
     compile += " -filetype=obj";
-    run = fmt::format(
-        fmt::runtime(kRunPart), fmt::arg("machine", finding.cause.arch == Arch::x86 ? "x86_64" : "aarch64"),
-        fmt::arg("cpu", shell_quote(configuration.qemu_cpu.empty() ? "max" : configuration.qemu_cpu)),
-        fmt::arg("native", configuration.qemu_cpu.empty() ? " && launch=()" : ""), fmt::arg("seconds", seconds));
+    run = fmt::format(fmt::runtime(kRunPart), fmt::arg("machine", gnu_name(finding.cause.arch)),
+                      fmt::arg("emulator", emulator(configuration)),
+                      fmt::arg("native", configuration.qemu_cpu.empty() ? " && launch=()" : ""),
+                      fmt::arg("seconds", seconds));
   }
   // Address space is all that a shell can limit, and loading libLLVM takes some without using it.
   constexpr size_t mapped_libraries = size_t{512} << 20;
@@ -111,10 +117,9 @@ std::string report(const Finding& finding, const std::string& lit_test) {
   if (needs_running(finding)) {
     command += " -filetype=obj -o repro.o\n";
     const bool emulated = finding.cause.arch != host_arch() || !configuration.qemu_cpu.empty();
-    const std::string cpu = shell_quote(configuration.qemu_cpu.empty() ? "max" : configuration.qemu_cpu);
+
     command += linker_name(finding.cause.arch) + " -static repro.o -lm -o repro\n";
-    if (emulated)
-      command += fmt::format("qemu-{} -cpu {} ", finding.cause.arch == Arch::x86 ? "x86_64" : "aarch64", cpu);
+    if (emulated) command += emulator(configuration) + " ";
     command += "./repro  # exits 0 when the result is right";
   }
   text += fmt::format("\n## Reproducer\n\n{}\n{}", markdown_block(command, "sh"), markdown_block(lit_test, "llvm"));
@@ -131,7 +136,7 @@ std::string report(const Finding& finding, const std::string& lit_test) {
 }  // namespace
 
 Files reproducer_files(const Finding& found, const std::string& lit_test) {
-  // qemu's own default width is not the one that the verdict was reached at.
+  // An Arm host's own SVE width may not be the one that the verdict was reached at.
   Finding finding = found;
   if (finding.configuration.qemu_cpu.empty() && has_feature(finding.configuration, "sve"))
     finding.configuration.set_vscale(1);

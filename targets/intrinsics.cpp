@@ -32,6 +32,7 @@ constexpr Arrival kArrivals[] = {
     {11, "vscale roundeven aarch64.neon.usdot aarch64.neon.smmla aarch64.neon.ummla aarch64.neon.usmmla"},
     {12, "smin smax umin umax abs sshl.sat ushl.sat get.active.lane.mask aarch64.neon.bfdot"},
     {12, "vector.reduce.add vector.reduce.fadd vector.reduce.fmax vector.reduce.fmin"},
+    {12, "vector.reduce.or vector.reduce.and"},
     {12, "vector.reduce.smax vector.reduce.smin vector.reduce.umax vector.reduce.umin"},
     {14, "experimental.vector.reverse experimental.vector.extract experimental.vector.insert"},
     {13, "fptosi.sat fptoui.sat experimental.stepvector"},

@@ -25,6 +25,12 @@ inline Toolchain llvm(int major) { return choose_toolchains(std::to_string(major
     GTEST_SKIP() << "LLVM " << (major) << " is not installed";                                      \
   }
 
+/// What that version's `llc` says against an x86 module, or nothing when it compiles.
+inline std::string complaint(int major, std::string_view module) {
+  const Exit exit = run({{llvm(major).llc, "-mtriple=x86_64-linux-gnu"}}, module);
+  return exit.succeeded() ? "" : "failed: " + exit.log + std::string(module);
+}
+
 /// A toolchain that is LLVM 22, but runs `fault` on any module that has a function named `marked`.
 /// For faults that no real one gives on demand.
 inline fs::path faulty_toolchain(const Scratch& scratch, const std::string& fault) {

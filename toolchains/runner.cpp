@@ -12,8 +12,6 @@ namespace {
 
 using Result = Execution::Result;
 
-const char* gnu_name(Arch arch) { return arch == Arch::x86 ? "x86_64" : "aarch64"; }
-
 Execution lacking_instruction() { return {Result::not_run, "this CPU lacks an instruction that it uses"}; }
 
 Execution read_end(int status, Overrun overrun) {
@@ -46,6 +44,16 @@ void append_bytes(std::string& out, const T& value) {
 
 }  // namespace
 
+const char* gnu_name(Arch arch) { return arch == Arch::x86 ? "x86_64" : "aarch64"; }
+
+std::vector<std::string> emulator_command(const Configuration& configuration) {
+  const Arch arch = configuration.arch();
+  // qemu's own default SVE width is 512 bits.
+  const char* usual = arch == Arch::x86 ? "max" : "max,sve128=on";
+  return {fmt::format("qemu-{}", gnu_name(arch)), "-cpu",
+          configuration.qemu_cpu.empty() ? usual : configuration.qemu_cpu};
+}
+
 std::optional<std::vector<std::string>> launcher(const Configuration& configuration) {
   const Arch arch = configuration.arch();
   // A missing instruction traps, and that is not held against LLVM. But an x86 CPU from before Haswell would
@@ -59,8 +67,9 @@ std::optional<std::vector<std::string>> launcher(const Configuration& configurat
                                                                  {Arch::aarch64, find_program("qemu-aarch64")}};
   const auto& emulator = emulators.at(arch);
   if (!emulator) return std::nullopt;
-  const char* usual = arch == Arch::x86 ? "max" : "max,sve128=on";
-  return std::vector<std::string>{*emulator, "-cpu", configuration.qemu_cpu.empty() ? usual : configuration.qemu_cpu};
+  std::vector<std::string> words = emulator_command(configuration);
+  words[0] = *emulator;
+  return words;
 }
 
 std::string linker_name(Arch arch) {

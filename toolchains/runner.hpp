@@ -16,6 +16,10 @@ struct Execution {
   bool faulted = false;  ///< It touched memory that it must not.
 };
 
+/// "x86_64" or "aarch64", as `uname`, qemu and cross compilers spell it.
+const char* gnu_name(Arch arch);
+/// The qemu command for the configuration's CPU, without a path.
+std::vector<std::string> emulator_command(const Configuration& configuration);
 /// The words to put before a program so that it runs on the configuration's CPU: none natively, else qemu's.
 /// Nothing when this machine has no way to.
 std::optional<std::vector<std::string>> launcher(const Configuration& configuration);

@@ -77,14 +77,6 @@ std::string generalize(std::string_view message) {
   return general;
 }
 
-/// A back end that cannot select one operation on bfloat can select almost none, and that is one bug, not twenty.
-/// The first line has the node's type, and the second that of its first operand.
-bool cannot_select_bfloat(std::string_view log) {
-  const auto dump = lines(after(log, "LLVM ERROR: Cannot select: ").substr(0, 1000));
-  const auto has_bfloat = [&](size_t line) { return line < dump.size() && contains(dump[line], "bf16"); };
-  return !dump.empty() && contains(dump[0], " = ") && (has_bfloat(0) || has_bfloat(1));
-}
-
 std::string signal_name(int signal) {
   const char* description = sigdescr_np(signal);
   return description != nullptr ? lower(description) : fmt::format("signal {}", signal);
@@ -107,8 +99,7 @@ Symptom read_symptom(std::string_view log, int signal) {
       if (!frame->empty() && !is_signal_plumbing(*frame)) symptom.stack.push_back(*frame);
     } else if (contains(line, "LLVM ERROR: ")) {
       symptom.llvm_error = true;
-      explain(cannot_select_bfloat(log) ? "Cannot select: an operation on bf16"
-                                        : generalize(after(line, "LLVM ERROR: ")));
+      explain(generalize(after(line, "LLVM ERROR: ")));
     } else if (contains(line, "*** Bad machine code: ")) {
       explain(fmt::format("Bad machine code: {}", before(after(line, "code: "), " ***")));
     } else if (contains(line, "Assertion `")) {

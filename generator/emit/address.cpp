@@ -176,7 +176,7 @@ Tensor Context::declare(std::string name, Memory::Role role, Element element, co
   return {&memories.emplace_back(Memory{std::move(name), role, element, layout}), layout};
 }
 
-Value Context::look_up(const std::vector<Bits>& table, const Index& index) {
+int64_t Context::place_of(const std::vector<Bits>& table) {
   if (parameters_ == nullptr) parameters_ = declare("parameters", Memory::Role::parameters, Element::i64, {}).memory;
   std::string& content = parameters_->content;
   const std::string_view bytes(reinterpret_cast<const char*>(table.data()), table.size() * sizeof(Bits));
@@ -185,7 +185,20 @@ Value Context::look_up(const std::vector<Bits>& table, const Index& index) {
   while (place < content.size() && content.compare(place, bytes.size(), bytes) != 0) place += sizeof(Bits);
   if (place == content.size()) content += bytes;
   parameters_->layout.size = static_cast<int64_t>(content.size() / sizeof(Bits));
-  return read(*parameters_, index + static_cast<int64_t>(place / sizeof(Bits)), kIndexType);
+  return static_cast<int64_t>(place / sizeof(Bits));
+}
+
+Value Context::look_up(const std::vector<Bits>& table, const Index& index) {
+  const int64_t place = place_of(table);
+  return read(*parameters_, index + place, kIndexType);
+}
+
+Value Context::read_table(const std::vector<Bits>& table, Type element) {
+  const int in_word = 64 / element.bits;
+  std::vector<Bits> words(ceil_div(std::ssize(table), in_word));
+  for (size_t i = 0; i < table.size(); ++i) words[i / in_word] |= table[i] << (i % in_word * element.bits);
+  const int64_t place = place_of(words);
+  return read(*parameters_, {place * in_word}, element.with_lanes(static_cast<int>(table.size())));
 }
 
 Memory& Context::mask_memory() {

@@ -61,6 +61,8 @@ class Context : public Builder {
   /// `table[index]`, read at run time.
   Value look_up(const std::vector<Bits>& table, const Index& index);
 
+  /// All of `table` as a vector of `element`, read at run time.
+  Value read_table(const std::vector<Bits>& table, Type element);
   /// Room for one saved mask.
   Memory& mask_memory();
 
@@ -100,6 +102,9 @@ class Context : public Builder {
   void write(Memory& memory, const Index& offset, const Value& value);
 
  private:
+  /// Where `table` is among the parameters, in words. It is added if it is not there.
+  int64_t place_of(const std::vector<Bits>& table);
+
   Memory* parameters_ = nullptr;
   Memory* masks_ = nullptr;
 };

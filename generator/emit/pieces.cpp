@@ -3,48 +3,40 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <numeric>
 
-#include "generator/emit/address.hpp"
+#include "generator/emit/conditions.hpp"
+#include "support/random.hpp"
 
 namespace convfuzz::gen {
 namespace {
 
 using Values = Builder::Values;
 
-/// Stores a comparison's flags and reads them back, as training saves an activation's mask for the backward pass.
-Value saved_mask(Context& c, const Value& flags) {
-  const Schedule::Saved way = c.schedule.saved_masks;
-  const int lanes = flags.type.lanes;
-  if (way == Schedule::Saved::none || lanes == 0 || lanes > 64 || flags.type.scalable || !flags.constant.empty())
-    return flags;
-  const Type word = Type::integer(std::max(8, static_cast<int>(std::bit_ceil(static_cast<unsigned>(lanes)))));
-  const bool as_word = way == Schedule::Saved::bits;
-  const Value stored = as_word ? c.resize(c.bitcast(flags, Type::integer(lanes)), word, false) : flags;
-  const std::string type = stored.type.text();
-  const std::string pointer = c.pure({}, fmt::format("bitcast i8* %{} to {}*", c.mask_memory().name, type)).text;
-  c.effect(fmt::format("store volatile {}, {}* {}, align 1", stored.typed(), type, pointer), lanes / 2 + 1);
-  const Value read = c.fresh(stored.type, fmt::format("load volatile {0}, {0}* {1}, align 1", type, pointer), lanes);
-  return as_word ? c.bitcast(c.resize(read, Type::integer(lanes), false), flags.type) : read;
-}
-
 class Pieces {
  public:
-  Pieces(Context& c, const Program& program, const Values& inputs) : c_(c), program_(program), inputs_(inputs) {}
+  Pieces(Context& c, const Program& program, const Values& inputs) : c_(c), program_(program), inputs_(inputs) {
+    std::iota(order_.begin(), order_.end(), 0);
+  }
 
   Value run() {
     using enum Schedule::Pieces;
     const Schedule::Pieces way = c_.schedule.pieces;
     if (way == call) return on([&](const Value& input) { return c_.through_call(input); });
-    if (way == whole || lanes_ < 2 || program_.result == 0) return on(std::identity());
-    if (inputs_[0].type.scalable) return way == reversed ? scalable_reversed() : scalable_parts(way == even_odd);
+    if (way == whole || lanes_ < 2 || lanes_ > 128 || program_.result == 0) return on(std::identity());
+    if (inputs_[0].type.scalable)
+      return way == reversed ? scalable_reversed() : scalable_parts(way == even_odd || way == words);
     switch (way) {
       case halves: return in_runs((lanes_ + 1) / 2);
       case registers: return in_runs(std::max(1, 128 / std::max(inputs_[0].type.bits, 16)));
       case even_odd: return even_and_odd();
-      case reversed: return permuted(lanes_, [&](int lane) { return lanes_ - 1 - lane; });
-      case padded:
-        return permuted(static_cast<int>(std::bit_ceil(lanes_ + 1U)),
-                        [&](int lane) { return lane < lanes_ ? lane : -1; });
+      case words: return lanes_ % 2 == 0 ? in_words() : even_and_odd();
+      case blended: return in_two_blended();
+      case reversed: return in_order({order_.rbegin(), order_.rend()});
+      case padded: order_.resize(std::bit_ceil(lanes_ + 1U), -1); return in_order(order_);
+      case permuted: return in_order(drawn_order());
+      case looked_up: return in_order_at_run_time(drawn_order());
+      case packed: return lanes_ <= 64 ? active_lanes_first() : on(std::identity());
       default: return lane_by_lane();
     }
   }
@@ -53,7 +45,7 @@ class Pieces {
   Value on(const std::function<Value(const Value&)>& part) {
     Values parts;
     for (const Value& input : inputs_) parts.push_back(part(input));
-    return c_.run(program_, parts, [&](const Value& flags) { return saved_mask(c_, flags); });
+    return c_.run(program_, parts, [&](const Value& flags) { return routed_condition(c_, flags); });
   }
 
   Value in_runs(int length) {
@@ -68,18 +60,112 @@ class Pieces {
     const int half = (lanes_ + 1) / 2;
     const Value even = on([&](const Value& input) { return c_.slice(input, 0, half, 2); });
     const Value odd = on([&](const Value& input) { return c_.slice(input, 1, half, 2); });
+    return zipped(even, odd);
+  }
+
+  Value zipped(const Value& even, const Value& odd) {
     std::vector<int> mask;
-    for (int lane = 0; lane < lanes_; ++lane) mask.push_back(lane / 2 + lane % 2 * half);
+    for (const int lane : order_) mask.push_back(lane / 2 + lane % 2 * even.type.lanes);
     return c_.shuffle(even, mask, &odd);
   }
 
-  /// On `width` lanes, each from its `source`, which is its own inverse.
-  Value permuted(int width, const std::function<int(int)>& source) {
-    std::vector<int> mask;
-    for (int lane = 0; lane < width; ++lane) mask.push_back(source(lane));
-    const Value result = on([&](const Value& input) { return c_.shuffle(input, mask); });
-    mask.resize(lanes_);
-    return c_.shuffle(result, mask);
+  /// Reads each pair of lanes as one word, and takes it apart by shifting.
+  Value in_words() {
+    const auto word_of = [&](Type type) { return Type::integer(2 * type.bits).with_lanes(lanes_ / 2); };
+    const auto half = [&](int which) {
+      return on([&](const Value& input) {
+        if (input.type.bits > 32 || !input.constant.empty()) return c_.slice(input, which, lanes_ / 2, 2);
+        Value words = c_.bitcast(input, word_of(input.type));
+        if (which == 1) words = c_.apply("lshr", {words, c_.number(words.type, input.type.bits)});
+        return c_.bitcast(c_.resize(words, Type::integer(input.type.bits), false), input.type.with_lanes(lanes_ / 2));
+      });
+    };
+    const Value even = half(0);
+    const Value odd = half(1);
+    if (even.type.bits > 32) return zipped(even, odd);
+    const Type words = word_of(even.type);
+    const auto widened = [&](const Value& part) {
+      return c_.resize(c_.bitcast(part, part.type.with_element(Type::integer(part.type.bits))), words.element(), false);
+    };
+    const Value high = c_.apply("shl", {widened(odd), c_.number(words, even.type.bits)});
+    return c_.bitcast(c_.apply("or", {widened(even), high}), even.type.with_lanes(lanes_));
+  }
+
+  /// Some lanes in one vector and the rest in another. The lanes that a vector does not need are 0.
+  Value in_two_blended() {
+    std::vector<int> chosen = order_;
+    for (int& lane : chosen) lane += random_.percent(50) ? lanes_ : 0;
+    const auto side = [&](bool second) {
+      return on([&](const Value& input) {
+        const Value zero = c_.number(input.type, 0);
+        return second ? c_.shuffle(zero, chosen, &input) : c_.shuffle(input, chosen, &zero);
+      });
+    };
+    const Value first = side(false);
+    const Value second = side(true);
+    return c_.shuffle(first, chosen, &second);
+  }
+
+  /// A rotation, an exchange, a transposition or any order at all: what changes of layout do to lanes.
+  std::vector<int> drawn_order() {
+    std::vector<int> order = order_;
+    const int step = random_.between(1, lanes_ - 1);
+    const int rows = random_.pick({2, 2, 3, 4, 8});
+    switch (random_.below(5)) {
+      case 0: std::ranges::rotate(order, order.begin() + step); break;
+      case 1: std::ranges::sort(order, {}, [&](int lane) { return lane ^ step; }); break;
+      case 2: std::ranges::sort(order, {}, [&](int lane) { return std::pair(lane % rows, lane); }); break;
+      case 3: std::swap(order[step], order[random_.below(step)]); break;
+      default: random_.shuffle(order);
+    }
+    return order;
+  }
+
+  Value restored(const Value& result, const std::vector<int>& order) {
+    std::vector<int> places(lanes_);
+    for (size_t place = 0; place < order.size(); ++place) {
+      if (order[place] >= 0) places[order[place]] = static_cast<int>(place);
+    }
+    return c_.shuffle(result, places);
+  }
+
+  Value in_order(const std::vector<int>& order) {
+    return restored(on([&](const Value& input) { return c_.shuffle(input, order); }), order);
+  }
+
+  /// The order is a table in memory, which is the shape that pshufb, vpermd and tbl are matched from.
+  Value in_order_at_run_time(const std::vector<int>& order) {
+    const Value table = c_.read_table({order.begin(), order.end()}, Type::integer(std::max(8, inputs_[0].type.bits)));
+    const auto look_up = [&](const Value& input) {
+      Value vector{input.type, "undef"};
+      for (int lane = 0; lane < lanes_; ++lane) {
+        const std::string text = fmt::format("extractelement {}, {}", input.typed(), c_.extract(table, lane).typed());
+        vector = c_.insert(vector, c_.pure(input.type.element(), text), lane);
+      }
+      return vector;
+    };
+    return restored(
+        on([&](const Value& input) { return &input == inputs_.data() ? look_up(input) : c_.shuffle(input, order); }),
+        order);
+  }
+
+  /// Moves the lanes that a mask in memory names to the front, as a sparse kernel does, and the others behind them.
+  Value active_lanes_first() {
+    const Bits active = random_.next();
+    std::vector<int> order = order_;
+    std::ranges::sort(order, {}, [&](int lane) { return std::pair(~active >> lane & 1, lane); });
+    std::vector<Bits> bytes;
+    for (const int lane : order_) bytes.push_back(active >> lane & 1);
+    const Value table = c_.read_table(bytes, Type::integer(8));
+    const Value flags = c_.apply("icmp ne", {table, c_.number(table.type, 0)});
+    std::vector<int> behind = order;
+    std::fill_n(behind.begin(), std::ranges::count(bytes, 1), order.back());
+    const auto pack = [&](const Value& input) {
+      if (&input != inputs_.data()) return c_.shuffle(input, order);
+      return c_.call(input.type, "experimental.vector.compress", input.type.mangled(),
+                     {input, flags, c_.shuffle(input, behind)});
+    };
+    return restored(on(pack), order);
   }
 
   Value lane_by_lane() {
@@ -130,6 +216,8 @@ class Pieces {
   const Program& program_;
   const Values& inputs_;
   const int lanes_ = inputs_[0].type.lanes;
+  std::vector<int> order_ = std::vector<int>(lanes_);  ///< 0, 1, 2...
+  Random random_{c_.subject.seed};
 };
 
 }  // namespace

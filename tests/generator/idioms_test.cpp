@@ -8,6 +8,8 @@
 #include "generator/generator.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "tests/common.hpp"
+#include "toolchains/stock.hpp"
 
 namespace convfuzz {
 namespace {
@@ -66,16 +68,12 @@ Case case_for(const Selection& selection) {
 }
 
 TEST(Idioms, EachSelectsItsInstructionOnLlvm22) {
-  if (std::system("command -v llc-22 >/dev/null") != 0) GTEST_SKIP() << "llc-22 is not installed";
-  const Scratch scratch;
+  CONVFUZZ_NEEDS_LLVM(22);
+  const Toolchain llvm = test::llvm(22);
   for (const Selection& selection : kSelections) {
     const Case subject = case_for(selection);
-    write_file(scratch / "kernel.ll", emit(subject).ir);
-    const std::string command =
-        fmt::format("cd {} && ulimit -c 0 && timeout -s KILL 20 llc-22 {} kernel.ll -o kernel.s",
-                    shell_quote(scratch.path().string()), fmt::join(subject.configuration.llc_arguments(), " "));
-    ASSERT_EQ(std::system(command.c_str()), 0) << encode(subject);
-    EXPECT_THAT(read_file(scratch / "kernel.s"), testing::HasSubstr("\t" + selection.instruction)) << encode(subject);
+    const Outcome outcome = compile_stock(llvm, {emit(subject).ir, subject.configuration}, {});
+    EXPECT_THAT(outcome.output, testing::HasSubstr("\t" + selection.instruction)) << outcome.log << encode(subject);
   }
 }
 

@@ -7,7 +7,7 @@
 #include "ir/harness.hpp"
 #include "ir/portable.hpp"
 #include "ir/summary.hpp"
-#include "tests/ir/stock_llvm.hpp"
+#include "tests/common.hpp"
 
 namespace convfuzz::ir {
 namespace {
@@ -114,9 +114,8 @@ TEST(Module, StillCompilesAfterNumberedValuesAreDeleted) {
   Module module = parse_module(kAwkward);
   sweep(module);
   EXPECT_THAT(module.text(), Not(HasSubstr("extractvalue")));
-  const auto llc = find_llc(14);
-  if (!llc) GTEST_SKIP() << "LLVM 14 is not installed";
-  EXPECT_EQ(complaint(*llc, module.text()), "");
+  CONVFUZZ_NEEDS_LLVM(14);
+  EXPECT_EQ(test::complaint(14, module.text()), "");
 }
 
 TEST(Module, EditsSurviveDamagedText) {
@@ -152,11 +151,10 @@ TEST(Summary, LeavesOutTheHarness) {
 class EveryLlvm : public testing::TestWithParam<int> {};
 
 TEST_P(EveryLlvm, ReadsTheOldDialectAndTheHarness) {
-  const auto llc = find_llc(GetParam());
-  if (!llc) GTEST_SKIP() << "LLVM " << GetParam() << " is not installed";
-  EXPECT_EQ(complaint(*llc, in_old_dialect(kNewest)), "");
+  CONVFUZZ_NEEDS_LLVM(GetParam());
+  EXPECT_EQ(test::complaint(GetParam(), in_old_dialect(kNewest)), "");
   const Harness harness{"conv2d", {{"a\"\\\n", 2, 2, "abcd", 2}}};
-  EXPECT_EQ(complaint(*llc, "declare void @conv2d(i8*)\n" + emit_main(harness, true)), "");
+  EXPECT_EQ(test::complaint(GetParam(), "declare void @conv2d(i8*)\n" + emit_main(harness, true)), "");
 }
 
 INSTANTIATE_TEST_SUITE_P(Versions, EveryLlvm, testing::Values(6, 10, 14, 16, 22));

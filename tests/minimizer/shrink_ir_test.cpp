@@ -8,7 +8,7 @@
 #include "ir/interpreter.hpp"
 #include "ir/module.hpp"
 #include "ir/summary.hpp"
-#include "tests/ir/stock_llvm.hpp"
+#include "tests/common.hpp"
 
 namespace convfuzz {
 namespace {
@@ -108,9 +108,8 @@ TEST(ShrinkIr, KeepsALoopThatTheFailureNeeds) {
   PredicateOracle oracle(mentions("phi <4 x i32>"));
   const std::string result = shrink_ir(ir_fixture("unreduced/x86_avx512_O0.ll"), oracle);
   EXPECT_LE(ir::count_instructions(result), 6) << result;
-  const auto llc = ir::find_llc(14);
-  if (!llc) GTEST_SKIP() << "LLVM 14 is not installed";
-  EXPECT_EQ(ir::complaint(*llc, result), "");
+  CONVFUZZ_NEEDS_LLVM(14);
+  EXPECT_EQ(test::complaint(14, result), "");
 }
 
 TEST(ShrinkIr, KeepsDeadCodeAndUnusedGlobalsThatTheFailureNeeds) {
@@ -134,9 +133,8 @@ TEST(ShrinkIr, EndsInADialectThatLlvm6Reads) {
   PredicateOracle oracle(mentions("llvm.masked.store"));
   const std::string result = shrink_ir(ir_fixture("unreduced/x86_int4_hang.ll"), oracle);
   EXPECT_THAT(result, Not(HasSubstr("ptr")));
-  const auto llc = ir::find_llc(6);
-  if (!llc) GTEST_SKIP() << "LLVM 6 is not installed";
-  EXPECT_EQ(ir::complaint(*llc, result), "");
+  CONVFUZZ_NEEDS_LLVM(6);
+  EXPECT_EQ(test::complaint(6, result), "");
 }
 
 TEST(ShrinkIr, ReturnsItsInputWhenNothingElseFailsOrTimeIsUp) {
@@ -208,9 +206,8 @@ TEST(ShrinkWrongIr, ReplacesAUsersOwnMain) {
   PredicateOracle oracle(miscompiles("zext <4 x i8>", "sext <4 x i8>"));
   const std::string result = shrink_wrong_ir(ir_fixture("known-bugs/a64_doubled_tap_sum.ll"), 2, oracle);
   EXPECT_EQ(ir::count_instructions(result, false), 3) << result;
-  const auto llc = ir::find_llc(6);
-  if (!llc) GTEST_SKIP() << "LLVM 6 is not installed";
-  EXPECT_EQ(ir::complaint(*llc, result), "");
+  CONVFUZZ_NEEDS_LLVM(6);
+  EXPECT_EQ(test::complaint(6, result), "");
 }
 
 TEST(ShrinkWrongIr, NeverExposesTheLanesOfAPartialReduction) {
