@@ -37,7 +37,7 @@ int fused_since(const Fused& fused, Element element) {
   int since = 6;
   for (const Program::Node& node : compile_chain({&fused, 1}, element).program.nodes) {
     if (node.operation != nullptr && node.operation->intrinsic)
-      since = std::max(since, intrinsic_since(node.operation->name));
+      since = std::max(since, intrinsic_since(intrinsic_name(*node.operation)));
   }
   return since;
 }

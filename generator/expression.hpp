@@ -50,6 +50,11 @@ struct Expr {
   Expr to_float(Type target) const;
 };
 
+/// As LLVM spells it, without "llvm.".
+inline std::string_view intrinsic_name(const ir::Operation& operation) {
+  return operation.name == "ftrunc" ? "trunc" : operation.name;
+}
+
 /// Applies an ir::Operation. The result has the type of the first data operand unless `to` is given.
 Expr apply(std::string_view name, std::initializer_list<Expr> operands, std::optional<Type> to = {});
 /// The operation for a signed integer, an unsigned one or a float, whichever `operands` are.

@@ -67,9 +67,10 @@ std::string setting_of(const Subject& reproducer) {
   const Configuration& configuration = reproducer.configuration;
   std::set<std::string> words{name(configuration.arch())};
   if (configuration.arch() == Arch::aarch64) {
-    const bool streaming = contains(reproducer.ir, "aarch64_pstate_sm");
-    if (streaming || !has_feature(configuration, "neon")) words.insert("-neon");
-    if (!streaming && has_feature(configuration, "sve")) words.insert("+sve");
+    // Streaming mode denies a function NEON and most other features, whatever the CPU has.
+    if (contains(reproducer.ir, "aarch64_pstate_sm")) return "-neon aarch64";
+    if (!has_feature(configuration, "neon")) words.insert("-neon");
+    if (has_feature(configuration, "sve")) words.insert("+sve");
     if (contains(reproducer.ir, "vscale_range") && !contains(reproducer.ir, "<vscale")) words.insert("fixed-length");
     if (configuration.level == 0) words.insert("-O0");  // Which selects instructions with GlobalISel.
   }

@@ -105,7 +105,7 @@ Value Builder::apply(const ir::Operation& operation, const Values& operands, Typ
   if (operation.intrinsic) {
     const bool two_types = type != data.type || name.ends_with("cmp");
     const std::string suffix = two_types ? type.mangled() + "." + data.type.mangled() : type.mangled();
-    return call(type, name == "ftrunc" ? "trunc" : name, suffix, operands, flags);
+    return call(type, intrinsic_name(operation), suffix, operands, flags);
   }
   // The instruction is younger than LLVM 6, and every later version reads this as it.
   if (name == "fneg") return apply("fsub", {constant(type, {ir::from_double(-0.0, to)}), data});

@@ -33,7 +33,9 @@ class Pieces {
       case words: return lanes_ % 2 == 0 ? in_words() : even_and_odd();
       case blended: return in_two_blended();
       case reversed: return in_order({order_.rbegin(), order_.rend()});
-      case padded: order_.resize(std::bit_ceil(lanes_ + 1U), -1); return in_order(order_);
+      case padded:  // A condition that looks across lanes must not meet an undefined one.
+        order_.resize(std::bit_ceil(lanes_ + 1U), c_.schedule.conditions == Schedule::Conditions::direct ? -1 : 0);
+        return in_order(order_);
       case permuted: return in_order(drawn_order());
       case looked_up: return in_order_at_run_time(drawn_order());
       case packed: return lanes_ <= 64 ? active_lanes_first() : on(std::identity());
@@ -123,14 +125,16 @@ class Pieces {
 
   Value restored(const Value& result, const std::vector<int>& order) {
     std::vector<int> places(lanes_);
-    for (size_t place = 0; place < order.size(); ++place) {
-      if (order[place] >= 0) places[order[place]] = static_cast<int>(place);
-    }
+    for (int place = 0; place < lanes_; ++place) places[order[place]] = place;
     return c_.shuffle(result, places);
   }
 
   Value in_order(const std::vector<int>& order) {
-    return restored(on([&](const Value& input) { return c_.shuffle(input, order); }), order);
+    // An operand may become a divisor, so none of its lanes is left undefined.
+    std::vector<int> defined = order;
+    std::ranges::replace(defined, -1, 0);
+    return restored(
+        on([&](const Value& input) { return c_.shuffle(input, &input == inputs_.data() ? order : defined); }), order);
   }
 
   /// The order is a table in memory, which is the shape that pshufb, vpermd and tbl are matched from.

@@ -3,6 +3,7 @@
 #include "generator/generator.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace convfuzz {
 namespace {
@@ -36,6 +37,16 @@ TEST(Format, ReadsFormatOne) {
   EXPECT_EQ(subject.schedule.order.back(), Axis::rc);
   EXPECT_EQ(subject.configuration.cpu, "core-avx2");
   EXPECT_EQ(subject.seed, 7U);
+}
+
+TEST(Format, AFormulaKeepsItsMeaning) {
+  std::string all;
+  for (int form = 0; form < 300; ++form) {
+    Case subject;
+    subject.workload.after = {{.name = "formula", .form = form, .operand = Fused::Operand::tensor, .value = 9}};
+    all += emit(subject).ir;
+  }
+  EXPECT_EQ(digest(all), "fba00c1f348a0229");
 }
 
 TEST(Format, AFullSizedLayerIsCompactAndRuns) {

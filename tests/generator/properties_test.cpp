@@ -5,6 +5,7 @@
 
 #include "generator/fused.hpp"
 #include "generator/generator.hpp"
+#include "ir/interpreter.hpp"
 
 namespace convfuzz {
 namespace {
@@ -64,6 +65,24 @@ TEST(Generator, OneSeedGivesOneKernel) {
   EXPECT_EQ(kernels(), kernels());
 }
 
+// This needs no LLVM, so no bug of LLVM's can hide one of the generator's.
+TEST(Generator, EachKernelMeansWhatItsReferenceComputes) {
+  Random random(2);
+  int agreed = 0;
+  for (int count = 0; count < 1500; ++count) {
+    const Case subject = draw(scope_for(count % 3 == 0 ? 14 : 22), random);
+    const auto harness = make_harness(subject);
+    if (!harness) continue;
+    const auto meaning =
+        ir::interpret_main(emit(subject).ir + ir::emit_main(*harness, false), subject.configuration.vscale());
+    if (meaning.status == ir::Interpretation::Status::unsupported) continue;
+    ASSERT_TRUE(meaning.status == ir::Interpretation::Status::returned && meaning.exit_code == 0)
+        << meaning.reason << encode(subject);
+    ++agreed;
+  }
+  EXPECT_GT(agreed, 1350);
+}
+
 TEST(Generator, SimplificationEndsSoonInATinyKernel) {
   for_drawn_cases([](Case subject, const Scope&, Random&) {
     const Configuration configuration = subject.configuration;
@@ -98,7 +117,9 @@ TEST(Generator, DrawnCasesAreSmallRunnableAndBroad) {
   EXPECT_THAT(
       seen, testing::IsSupersetOf({"algorithm=winograd", "algorithm=im2col", "algorithm=spatial_pack", "scalable",
                                    "kind=transposed", "kind=backward_weight", "lanes=odd", "mask=bits", "product=xnor",
-                                   "input=i4", "reduction=partial_reduce", "pool=max"}));
+                                   "input=i4", "reduction=partial_reduce", "pool=max", "pool_across", "pieces=packed",
+                                   "conditions=count", "registers=streaming", "registers=narrow", "compress",
+                                   "after_operand=folded"}));
 }
 
 TEST(Fused, EveryIntegerFormIsDefinedAtTheEndsOfEveryType) {

@@ -46,6 +46,15 @@ TEST(Interpreter, Computes) {
       {"%p = getelementptr i8, ptr @g, i64 6 | %v = call <4 x i8> @llvm.masked.load.v4i8.p0(ptr %p, "
        "<4 x i1> <i1 true, i1 true, i1 false, i1 false>, <4 x i8> zeroinitializer) | %r = bitcast <4 x i8> %v to i32",
        0x0807},
+      {"%v = call <4 x i8> @llvm.masked.expandload.v4i8(ptr @g, <4 x i1> <i1 false, i1 true, i1 false, i1 true>, "
+       "<4 x i8> splat (i8 9)) | %r = bitcast <4 x i8> %v to i32",
+       0x02090109},
+      {"call void @llvm.masked.compressstore.v2i8(<2 x i8> <i8 7, i8 9>, ptr @g, <2 x i1> <i1 false, i1 true>) |"
+       "%r = load i32, ptr @g",
+       0x04030209},
+      {"%v = call <4 x i8> @llvm.experimental.vector.compress.v4i8(<4 x i8> <i8 1, i8 2, i8 3, i8 4>, "
+       "<4 x i1> <i1 false, i1 true, i1 false, i1 true>, <4 x i8> splat (i8 9)) | %r = bitcast <4 x i8> %v to i32",
+       0x09090402},
       {"%d = call { <2 x i16>, <2 x i16> } @llvm.vector.deinterleave2.v4i16(<4 x i16> <i16 1, i16 2, i16 3, i16 4>) |"
        "%o = extractvalue { <2 x i16>, <2 x i16> } %d, 1 | %r = bitcast <2 x i16> %o to i32",
        0x00040002},
