@@ -28,6 +28,8 @@ __attribute__((used, section("__libfuzzer_extra_counters"))) std::array<uint8_t,
 
 constexpr int kBlocksOfOneCase = 8;
 constexpr int kFreshPercent = 35;
+// libFuzzer offers a partner for every other case.
+constexpr int kCrossPercent = 40;
 constexpr int kMostErrorsInARow = 20;
 constexpr int kMostUntestedInARow = 5000;
 constexpr size_t kLargestCorpus = 200'000;
@@ -80,20 +82,21 @@ class Engine {
     }
     // Half of the cases are for the newest version alone; the others go to older ones too.
     const Toolchain& oldest = random_.percent(50) ? plan_.toolchains.back() : random_.pick(plan_.toolchains);
-    const Scope scope{plan_.targets, std::min(oldest.major, plan_.baseline.value_or(oldest).major)};
+    const Scope scope{plan_.targets, plan_.baseline ? std::min(oldest.major, plan_.baseline->major) : oldest.major};
     Case next;
     if (!parent.starts_with('{') || random_.percent(kFreshPercent)) {
       const bool near_seed = !plan_.seeds.empty() && random_.percent(plan_.baseline ? 50 : 10);
       next = near_seed ? mutate(random_.pick(plan_.seeds), scope, random_) : draw(scope, random_);
-    } else if (partner.starts_with('{')) {
-      next = cross(decode(parent, "the corpus"), decode(partner, "the corpus"), scope, random_);
+    } else if (partner.starts_with('{') && random_.percent(kCrossPercent)) {
+      next = cross(case_in(parent), case_in(partner), scope, random_);
     } else {
-      next = mutate(decode(parent, "the corpus"), scope, random_);
+      next = mutate(case_in(parent), scope, random_);
     }
     // No two shards ever make the same case.
     next.seed = next.seed % (1U << 30) / plan_.shards * plan_.shards + plan_.shard % plan_.shards;
     current_ = {Origin::generated, {}, next};
-    return encode(next);
+    last_ = {encode(next), next};
+    return last_.first;
   }
 
   /// Tests the case that was last proposed, and sets its features.
@@ -130,6 +133,9 @@ class Engine {
     fs::path file;
     std::optional<Case> subject;
   };
+
+  /// libFuzzer mutates several times in a row, so most parents are the case that it was last given.
+  Case case_in(std::string_view text) const { return text == last_.first ? last_.second : decode(text, "the corpus"); }
 
   void test(const Entry& entry) {
     const bool generated = entry.origin == Origin::generated;
@@ -214,6 +220,7 @@ class Engine {
   Tester tester_;
   std::deque<Entry> queue_;
   Entry current_;
+  std::pair<std::string, Case> last_;
   std::unordered_set<std::string> seen_;
   std::bitset<kOpcodeFeatures> opcodes_seen_;
   bool breakpoints_work_ = false;

@@ -1,6 +1,7 @@
 #include "fuzz/triage.hpp"
 
 #include "generator/generator.hpp"
+#include "ir/summary.hpp"
 #include "minimizer/reproducer.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -14,6 +15,11 @@ namespace {
 constexpr double kTimeoutBudget = 0.08;
 constexpr double kDoubtBudget = 0.15;
 constexpr double kCredit = 30;
+// A failure that resists shrinking for this long waits for the next run, since its bug mostly comes again in a smaller
+// case.
+constexpr double kShrinkingSeconds = 15;
+constexpr size_t kMostPostponed = 8;
+constexpr int kBloated = 16;
 
 }  // namespace
 
@@ -85,7 +91,7 @@ bool Triage::consider(const Case& subject, const Toolchain& toolchain, const Out
     if (count_if_known({subject.configuration.arch(), signature})) return false;
   } else if (Trigger* trigger = guess(subject, toolchain, signature)) {
     // The guess can be wrong, so some are minimized all the same: fewer, the more often it has been looked into.
-    const bool doubt = ledger_.share(Tally::minimizing, kCredit) < kDoubtBudget * (is_endless(signature) ? 1 : 3) &&
+    const bool doubt = ledger_.share(Tally::minimizing, kCredit) < kDoubtBudget * (is_endless(signature) ? 1 : 2) &&
                        random_.below(1 + trigger->confirmations * (is_endless(signature) ? 8 : 1)) == 0;
     if (!doubt && !thorough) {
       if (!trigger->id.empty()) hit(trigger->id);
@@ -105,10 +111,10 @@ bool Triage::consider(const Case& subject, const Toolchain& toolchain, const Out
 
   // On disk first: if this process is killed or runs out of time, the next run takes it up.
   const fs::path pending = Store::put(store_.pending(), subject);
-  const bool is_new = pursue(kernel, subject, toolchain, suspicion);
-  fs::remove(pending);
+  const Pursuit pursuit = pursue(kernel, subject, toolchain, suspicion, thorough);
+  if (pursuit != Pursuit::postponed || list_folder(store_.pending()).size() > kMostPostponed) fs::remove(pending);
   ledger_.spent_on(Tally::minimizing);
-  return is_new;
+  return pursuit == Pursuit::found;
 }
 
 void Triage::follow_up() {
@@ -116,7 +122,7 @@ void Triage::follow_up() {
   const auto next = bystanders_.extract(bystanders_.begin());
   const auto& [subject, toolchain] = next.mapped();
   if (!catalogue_.find({subject.configuration.arch(), next.key()}))
-    pursue(subject, std::nullopt, *toolchain, {Verdict::crash});
+    pursue(subject, std::nullopt, *toolchain, {Verdict::crash}, false);
   ledger_.spent_on(Tally::minimizing);
 }
 
@@ -127,15 +133,15 @@ void Triage::keep_unblamed(const Subject& subject, const std::optional<Case>& so
   store_.keep_own_bug(source, fmt::format("; {}\n{}", outcome.symptom.message, text), ".ll");
 }
 
-bool Triage::pursue(const Subject& subject, const std::optional<Case>& source, const Toolchain& toolchain,
-                    const Outcome& suspicion) {
+Triage::Pursuit Triage::pursue(const Subject& subject, const std::optional<Case>& source, const Toolchain& toolchain,
+                               const Outcome& suspicion, bool thorough) {
   // An endless compile is confirmed once it is small: the whole timeout is too dear to pay twice.
   const bool endless = is_endless(suspicion.signature());
   const Outcome failure = endless ? suspicion : confirm(toolchain, subject, plan_.limits, all_, true);
   if (failure.unblamed) keep_unblamed(subject, source, failure);
   if (!failure.failed()) {
     if (suspicion.verdict != Verdict::wrong) ++unconfirmed_[toolchain.label + suspicion.signature()];
-    return false;
+    return Pursuit::nothing_new;
   }
   const Arch arch = subject.configuration.arch();
   if (Cause::is_telling(failure.signature()) && count_if_known({arch, failure.signature()})) {
@@ -143,12 +149,18 @@ bool Triage::pursue(const Subject& subject, const std::optional<Case>& source, c
     if (source && Cause::is_telling(suspicion.signature())) {
       catalogue_.add({arch, suspicion.signature()}, catalogue_.find({arch, failure.signature()}).value_or(""));
     }
-    return false;
+    return Pursuit::nothing_new;
   }
 
   Minimization minimization(crew_, subject, source, {{&toolchain, failure}}, plan_.limits,
                             plan_.baseline ? &*plan_.baseline : nullptr);
+  minimization.predicate().stop_at(now() + (thorough ? 10 : 1) * std::max(kShrinkingSeconds, plan_.limits.seconds));
   minimization.shrink();
+  const bool cut_short = minimization.predicate().is_out_of_time();
+  minimization.predicate().stop_at(0);
+  if (cut_short && !thorough && ir::count_instructions(minimization.predicate().best().ir, false) >= kBloated) {
+    return Pursuit::postponed;
+  }
   if (source)
     bystanders_.insert(minimization.predicate().bystanders().begin(), minimization.predicate().bystanders().end());
   const Cause cause = minimization.cause();
@@ -159,7 +171,7 @@ bool Triage::pursue(const Subject& subject, const std::optional<Case>& source, c
       add_trigger({cause.signature, toolchain.label, all, catalogue_.find(cause).value_or(""), 1});
     }
   }
-  return is_new;
+  return is_new ? Pursuit::found : Pursuit::nothing_new;
 }
 
 /// A flaky failure may refuse to shrink. Then its many operations say little, and holding all those of a known bug
@@ -171,8 +183,7 @@ bool Triage::is_bloated_repeat(const Finding& finding, Minimization& minimizatio
   if (finding.cause.is_wrong() && minimization.kept_its_ir() &&
       std::ranges::any_of(minimization.predicate().bystanders(), is_crash))
     return true;
-  constexpr int bloated = 16;
-  if (finding.instructions < bloated) return false;
+  if (finding.instructions < kBloated) return false;
   const auto known = std::ranges::find_if(silent_causes_, [&](const auto& entry) {
     const Cause& cause = entry.second;
     return cause.arch == finding.cause.arch && cause.signature == finding.cause.signature &&

@@ -22,6 +22,7 @@ class Triage {
   void retry_stored();
 
  private:
+  enum class Pursuit { found, nothing_new, postponed };
   /// A guess at the bug behind a failure that leaves no message, from the traits of the case.
   struct Trigger {
     std::string signature;
@@ -37,8 +38,8 @@ class Triage {
   bool count_if_known(const Cause& cause);
   void hit(const std::string& id);
   bool is_endless_enough(const Subject& subject, const Toolchain& toolchain);
-  bool pursue(const Subject& subject, const std::optional<Case>& source, const Toolchain& toolchain,
-              const Outcome& suspicion);
+  Pursuit pursue(const Subject& subject, const std::optional<Case>& source, const Toolchain& toolchain,
+                 const Outcome& suspicion, bool thorough);
   bool keep(Minimization& minimization);
   bool is_bloated_repeat(const Finding& finding, Minimization& minimization);
   void keep_unblamed(const Subject& subject, const std::optional<Case>& source, const Outcome& outcome);

@@ -14,6 +14,7 @@ struct Interpretation {
   Status status = Status::unsupported;
   int exit_code = 0;
   std::string reason;  ///< Why it did not return.
+  size_t work = 0;     ///< In the units of its budget.
 };
 
 /// Runs `main` without LLVM, as a witness that the module is right and its compiled code is at fault.

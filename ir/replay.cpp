@@ -171,13 +171,15 @@ class MainWriter {
 
 }  // namespace
 
-std::optional<Call> replay(const Module& module, const Function& kernel, Call inputs, Layout layout, int vscale) {
+std::optional<Call> replay(const Module& module, const Function& kernel, Call inputs, Layout layout, int vscale,
+                           size_t work) {
   if (kernel.type != "void") inputs.emplace_back();
   for (Slot& slot : inputs) {
     if (slot.offset > slot.bytes.size()) return std::nullopt;
     slot.bytes.append(slot.bytes.empty() ? 16 * kSpareBytes : kSpareBytes, kFiller);
   }
   machine::Machine usual(module, vscale, false);
+  usual.limit_work(work);
   auto call = replay_on(usual, kernel, inputs, layout);
   if (!call || !usual.chose_freely()) return call;
   machine::Machine contrary(module, vscale, true);

@@ -28,8 +28,9 @@ enum class Layout {
 };
 
 /// Interprets `kernel` on the bytes and offsets of `inputs`. Gives them cropped, with what is expected after the call.
-/// Nothing when the call is undefined, any of its output is, or it has none.
-std::optional<Call> replay(const Module& module, const Function& kernel, Call inputs, Layout layout, int vscale);
+/// Nothing when the call is undefined, any of its output is, it has none, or it takes more than `work`.
+std::optional<Call> replay(const Module& module, const Function& kernel, Call inputs, Layout layout, int vscale,
+                           size_t work);
 
 /// Text to append to `module`: a `main` that returns 0 when every call gives what is expected.
 std::string emit_calls(const Module& module, const Function& kernel, std::span<const Call> calls, Layout layout);

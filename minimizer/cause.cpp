@@ -27,6 +27,7 @@ constexpr std::pair<std::string_view, std::string_view> kFamilies[] = {
     {"reduce.fminmax", "llvm.vector.reduce.fmin llvm.vector.reduce.fmax"},
     {"cmp3", "llvm.scmp llvm.ucmp"},
     {"sat", "llvm.sadd.sat llvm.uadd.sat llvm.ssub.sat llvm.usub.sat"},
+    {"div", "sdiv udiv srem urem"},
     {"fptoi", "fptosi fptoui"},
     {"fptoi.sat", "llvm.fptosi.sat llvm.fptoui.sat"},
     {"itofp", "sitofp uitofp"},

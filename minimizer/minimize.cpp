@@ -77,7 +77,7 @@ bool Minimization::add_main() {
 
 void Minimization::shrink() {
   run_stages();
-  if (endless() || predicate_.uses_stock()) return;
+  if (endless() || predicate_.uses_stock() || predicate_.is_out_of_time()) return;
   // A bug that reads stale memory can show in a worker on an input on which llc is lucky.
   if (try_stock(*lead(), checkpoints_.back(), predicate_.limits()).failed()) return;
   predicate_.use_stock(2);

@@ -39,7 +39,7 @@ bool has_odd_width(ir::Type type) { return type.bits != 1 && (type.bits < 8 || !
 bool is_bfloat(ir::Type type) { return type.kind == ir::Type::Kind::bfloat; }
 
 /// A kind of type on which next to no operation works, so that the operation says nothing. Empty when there is none.
-std::string_view unsupported_type(const std::vector<ir::Type>& types, const Cause& cause, int major) {
+std::string unsupported_type(const std::vector<ir::Type>& types, const Cause& cause, int major) {
   const auto any_scalable = [&](auto is) {
     return std::ranges::any_of(types, [&](ir::Type type) { return type.scalable && is(type); });
   };
@@ -49,9 +49,22 @@ std::string_view unsupported_type(const std::vector<ir::Type>& types, const Caus
     if (std::ranges::any_of(types, has_odd_lanes)) return "odd lanes in GlobalISel's legalizer";
   }
   if (major < (cause.arch == Arch::x86 ? 16 : 19) && std::ranges::any_of(types, is_bfloat)) return "early bfloat";
+  // A feature makes vectors of bfloat legal, and the instructions for most operations are then missing.
+  if (contains(cause.signature, "Cannot select") && std::ranges::any_of(types, is_bfloat) &&
+      cause.setting != name(cause.arch))
+    return "bfloat with " + cause.setting;
+  if (cause.is_wrong()) return "";
   if (any_scalable(has_odd_width)) return "scalable, of an odd width";
   if (any_scalable(has_odd_lanes)) return "scalable, with odd lanes";
   return any_scalable([](ir::Type type) { return type.lanes == 1; }) ? "scalable, with one lane" : "";
+}
+
+/// A kind of mask that goes wrong whatever uses it. Empty when there is none.
+std::string_view fragile_mask(const std::vector<ir::Type>& types, const Cause& cause) {
+  if (std::ranges::none_of(types, [](ir::Type type) { return type.is_vector() && type.bits == 1; })) return "";
+  if (std::ranges::any_of(types, [](ir::Type type) { return !type.is_vector() && has_odd_width(type); }))
+    return "a mask as an integer of odd width";
+  return cause.is_wrong() && contains(cause.setting, "-neon") ? "a mask without NEON" : "";
 }
 
 std::string_view unusual_element(const std::vector<ir::Type>& types) {
@@ -86,9 +99,9 @@ std::string setting_of(const Subject& reproducer) {
 std::vector<std::string> patterns_of(const Subject& reproducer, const Cause& cause, std::vector<std::string> operations,
                                      int major) {
   const std::vector<ir::Type> types = types_of(reproducer.ir);
-  const std::string_view unsupported = unsupported_type(types, cause, major);
-  if (!unsupported.empty() && !cause.is_wrong())
-    return {fmt::format("{} {}: {}", major, name(cause.arch), unsupported)};
+  std::string kind(fragile_mask(types, cause));
+  if (kind.empty()) kind = unsupported_type(types, cause, major);
+  if (!kind.empty()) return {fmt::format("{} {}: {}", major, name(cause.arch), kind)};
 
   const bool stands_out = !std::ranges::all_of(operations, Cause::is_everyday);
   if (stands_out) std::erase_if(operations, Cause::is_everyday);
@@ -101,7 +114,8 @@ std::vector<std::string> patterns_of(const Subject& reproducer, const Cause& cau
   // The same operation with the same message on the other architecture is in the code that they share. So is the
   // type legalizer, whose message says only which way the type had to go.
   const bool in_legalizer = contains(cause.signature, "Do not know how to");
-  patterns.push_back(fmt::format("{}: {}", in_legalizer ? "type legalizer" : cause.signature, what));
+  patterns.push_back(fmt::format("{}: {} in {}", in_legalizer ? "type legalizer" : cause.signature,
+                                 fmt::join(operations, " "), major));
 
   return patterns;
 }

@@ -116,7 +116,7 @@ Predicate::Answer Predicate::ask(Lab& lab, const Subject& subject) {
 }
 
 std::optional<size_t> Predicate::first(size_t count, const std::function<Subject(size_t)>& candidate) {
-  for (size_t start = 0; start < count; start += width()) {
+  for (size_t start = 0; start < count && !is_out_of_time(); start += width()) {
     std::vector<Subject> subjects(std::min(width(), count - start));
     std::vector<Answer> answers(subjects.size());
     crew_.for_each(subjects.size(), [&](size_t i, Lab& lab) {

@@ -2,6 +2,7 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "support/interrupt.hpp"
 #include "toolchains/crew.hpp"
 
 namespace convfuzz {
@@ -40,6 +41,10 @@ class Predicate {
   void use_stock(int tries);
   bool uses_stock() const { return stock_tries_ > 0; }
 
+  /// From that time on, no candidate is tried. 0 lifts the limit.
+  void stop_at(double time) { deadline_ = time; }
+  bool is_out_of_time() const { return deadline_ > 0 && now() > deadline_; }
+
   const Subject& best() const { return best_; }
   void reset(Subject subject) { best_ = std::move(subject); }
   const std::vector<Goal>& goals() const { return goals_; }
@@ -70,6 +75,7 @@ class Predicate {
   Limits limits_;
   int stock_tries_ = 0;
   double patience_ = 1;
+  double deadline_ = 0;
   double seconds_per_line_ = 4e-4;
   int attempts_ = 0;
   std::mutex mutex_;

@@ -64,7 +64,7 @@ std::string shrink_wrong_ir(const std::string& module, int vscale, Oracle& oracl
   passes::drop_unchecked_promises(kernel);
   ir::remove_unused_entities(kernel);
 
-  passes::Witness witness(std::max(vscale, 1));
+  passes::Witness witness(std::max(vscale, 1), run.work);
   passes::Search search(oracle, {std::move(kernel), module}, [&](ir::Module proposed, const passes::Candidate& best) {
     return witness.complete(std::move(proposed), best);
   });

@@ -15,7 +15,7 @@ class PredicateOracle : public Oracle {
     });
   }
   size_t width() const override { return predicate_.width(); }
-  bool exhausted() const override { return should_stop(); }
+  bool exhausted() const override { return should_stop() || predicate_.is_out_of_time(); }
 
  private:
   Predicate& predicate_;

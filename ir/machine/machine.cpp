@@ -8,7 +8,7 @@ namespace convfuzz::ir::machine {
 namespace {
 
 /// In lanes, with a few more for each instruction: some seconds.
-constexpr size_t kWorkBudget = 300'000'000;
+
 constexpr size_t kWorkPerStep = 8;
 constexpr size_t kLargestValue = size_t{1} << 22;
 
@@ -76,7 +76,7 @@ Machine::Machine(const Module& module, int vscale, bool contrary)
       contrary_(contrary) {}
 
 void Machine::spend(size_t work) {
-  if (work > kLargestValue || (spent_ += work + kWorkPerStep) > kWorkBudget) unsupported("more work than the budget");
+  if (work > kLargestValue || (spent_ += work + kWorkPerStep) > budget_) unsupported("more work than the budget");
 }
 
 bool Machine::choose_freely() {

@@ -77,6 +77,9 @@ class Machine {
   /// Stack memory, which ends with the current call.
   Bits allocate_local(size_t size, size_t alignment);
   void spend(size_t work);
+  size_t spent() const { return spent_; }
+  /// Allows less work than the usual budget.
+  void limit_work(size_t work) { budget_ = std::min(budget_, work); }
   /// Whether to make the contrary choice.
   bool choose_freely();
   bool chose_freely() const { return chose_freely_; }
@@ -102,6 +105,7 @@ class Machine {
   bool contrary_;
   bool chose_freely_ = false;
   size_t spent_ = 0;
+  size_t budget_ = 300'000'000;
   int depth_ = 0;
   std::vector<Bits> locals_;
   std::unordered_map<std::string, Bits> globals_;

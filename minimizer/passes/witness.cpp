@@ -135,7 +135,7 @@ std::optional<Candidate> Witness::complete(ir::Module proposed, const Candidate&
     for (const ir::Operand& parameter : parameters)
       inputs.push_back(bind_input(parameter, sample, on_entry, first_lane, vscale_));
     inputs.resize(kernel.parameters.size());
-    auto call = ir::replay(proposed, kernel, std::move(inputs), layout, vscale_);
+    auto call = ir::replay(proposed, kernel, std::move(inputs), layout, vscale_, most_work_);
     if (!call || has(calls, *call)) return;
     for (const ir::Slot& slot : *call) bytes += slot.bytes.size() + slot.expected.size();
     calls.push_back(std::move(*call));

@@ -10,7 +10,8 @@ namespace convfuzz::passes {
 /// names, and its expected results come from the interpreter. So any inputs are safe; good ones keep the failure.
 class Witness {
  public:
-  explicit Witness(int vscale) : vscale_(vscale) {}
+  /// `work` is what the original took to interpret. A candidate that takes much more has lost the end of a loop.
+  Witness(int vscale, size_t work) : vscale_(vscale), most_work_(2 * work + 10000) {}
 
   std::optional<Candidate> complete(ir::Module proposed, const Candidate& best);
   /// Nothing unless the interpreter runs the whole of it to 0.
@@ -22,6 +23,7 @@ class Witness {
   const std::vector<ir::Sample>& samples(const Candidate& best, const std::string& function, size_t block);
 
   int vscale_;
+  size_t most_work_;
   std::string recorded_text_;
   std::map<std::pair<std::string, size_t>, std::vector<ir::Sample>> samples_;
 };
