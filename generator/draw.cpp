@@ -85,15 +85,41 @@ void unroll_lanes(Case& subject, int version, Random& random) {
   subject.configuration.opt = {version >= 14 && random.percent(35) ? "-passes=slp-vectorizer" : "-O3"};
 }
 
+/// People choose the types that their CPU has instructions for.
+void prefer_native_types(Case& subject, int version, Random& random) {
+  const auto enabled = enabled_features(subject.configuration);
+  const auto is_native = [&](const Workload& w) {
+    if (w.product != Workload::Product::multiply) return enabled.contains("avx512vpopcntdq");
+    if (w.input == Element::f16) return enabled.contains("avx512fp16") || enabled.contains("fp16fml");
+    return w.input == Element::bf16 && (enabled.contains("avx512bf16") || enabled.contains("bf16"));
+  };
+  for (int tries = 0; tries < 2 && !is_native(subject.workload); ++tries) {
+    Workload other = subject.workload;
+    draw_types(other, version, random);
+    if (is_native(other)) subject.workload = other;
+  }
+}
+
+/// Choices that compilers make together, and that chance alone would seldom bring together.
+void draw_habits(Case& subject, Random& random) {
+  const Workload& w = subject.workload;
+  Schedule& s = subject.schedule;
+  if (w.constant_weights && !is_float(w.accumulator) && random.percent(55)) s.multiply = Schedule::Multiply::shift;
+  // Counts of bits are small, so they are added up before they are widened.
+  if (w.product != Workload::Product::multiply && random.percent(50)) s.product_width = Schedule::Width::tight_sum;
+  if (s.product_width == Schedule::Width::tight_sum && random.percent(70)) s.reduce_each_step = true;
+}
+
 Case draw_attempt(const Configuration& configuration, bool micro, int version, Random& random) {
   Case subject{.configuration = configuration, .seed = static_cast<uint32_t>(random.below(1000000))};
   Workload& w = subject.workload;
   draw_types(w, version, random);
+  prefer_native_types(subject, version, random);
   draw_free_fields(subject, Field::Part::workload, version, random);
   draw_free_fields(subject, Field::Part::schedule, version, random);
   using enum Workload::Values;
   if (w.constant_weights) w.weight_values = random.pick({any, simple, simple, uniform, uniform, powers});
-  if (w.weight_values == powers && random.percent(60)) subject.schedule.multiply = Schedule::Multiply::shift;
+  draw_habits(subject, random);
   draw_vector(subject, version, random);
   if (random.percent(8)) draw_instruction(subject, random);
   draw_chains(w, version, random);
@@ -125,6 +151,8 @@ void draw_vector(Case& subject, int version, Random& random) {
   using enum Axis;
   Schedule& s = subject.schedule;
   s.vector = random.pick({f, f, f, f, f, x, x, x, x, x, x, x, g, g, g, rc, rc, rc, rc, rc, rx, none, none});
+  // A binary layer packs its channels into words, and goes along them.
+  if (subject.workload.product != Workload::Product::multiply && random.percent(40)) s.vector = rc;
   if (random.percent(2)) s.vector = random.pick({n, y, ry});
   s.lanes = draw_lanes(random);
   // Patterns for one instruction are mostly written for whole registers.

@@ -161,6 +161,9 @@ void draw_chains(Workload& w, int version, Random& random) {
   };
   w.before = draw_chain(w.input, bits_of(w.input), random.percent(20) ? random.pick({1, 1, 2}) : 0);
   w.after = draw_chain(w.accumulator, magnitude_of_sums(w), random.pick({0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 3, 4}));
+  // Most real layers have a bias.
+  if (random.percent(15))
+    w.after.insert(w.after.begin(), {.name = "add", .operand = Fused::Operand::channel, .value = 100});
 }
 
 void set_extent(Workload& w, Axis axis, int extent) {

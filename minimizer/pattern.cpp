@@ -49,6 +49,10 @@ std::string unsupported_type(const std::vector<ir::Type>& types, const Cause& ca
     if (std::ranges::any_of(types, has_odd_lanes)) return "odd lanes in GlobalISel's legalizer";
   }
   if (major < (cause.arch == Arch::x86 ? 16 : 19) && std::ranges::any_of(types, is_bfloat)) return "early bfloat";
+  if (contains(cause.setting, "+sve") && contains(cause.setting, "-neon") && !cause.is_wrong())
+    return "SVE without NEON";
+  if (contains(cause.setting, "-fp") && std::ranges::any_of(types, &ir::Type::is_float))
+    return "floats without registers";
   // A feature makes vectors of bfloat legal, and the instructions for most operations are then missing.
   if (contains(cause.signature, "Cannot select") && std::ranges::any_of(types, is_bfloat) &&
       cause.setting != name(cause.arch))
@@ -83,6 +87,7 @@ std::string setting_of(const Subject& reproducer) {
     // Streaming mode denies a function NEON and most other features, whatever the CPU has.
     if (contains(reproducer.ir, "aarch64_pstate_sm")) return "-neon aarch64";
     if (!has_feature(configuration, "neon")) words.insert("-neon");
+    if (!has_feature(configuration, "fp-armv8")) words.insert("-fp");
     if (has_feature(configuration, "sve")) words.insert("+sve");
     if (contains(reproducer.ir, "vscale_range") && !contains(reproducer.ir, "<vscale")) words.insert("fixed-length");
     if (configuration.level == 0) words.insert("-O0");  // Which selects instructions with GlobalISel.

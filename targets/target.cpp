@@ -71,6 +71,8 @@ void make_odd(Configuration& configuration, int version, Random& random) {
     const auto names_it = [&](const std::string& entry) { return entry.substr(1) == feature; };
     if (std::ranges::any_of(configuration.features, names_it)) continue;
     configuration.features.push_back(fmt::format("{}{}", remove ? '-' : '+', feature));
+    // From LLVM 18 to 21, AVX-512 added to a named CPU comes without its 512-bit registers, which is not supported.
+    if (!enabled.contains("avx512f") && has_feature(configuration, "avx512f")) configuration.cpu = "x86-64";
   }
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 /// The cache file begins with a digest of the rest: a damaged list would plant breakpoints inside instructions.
 std::string block_list(const Toolchain& toolchain) {
-  const fs::path cached = cache_folder() / fmt::format("blocks-{}", toolchain.build);
+  const fs::path cached = cache_folder() / fmt::format("blocks-2-{}", toolchain.build);
   if (fs::exists(cached)) {
     const std::string content = read_file(cached);
     std::string list = content.substr(std::min(content.size(), digest("").size()));

@@ -3,6 +3,7 @@
 #include <Zydis/Zydis.h>
 
 #include "ir/arithmetic.hpp"
+#include "support/text.hpp"
 #include "toolchains/elf.hpp"
 
 namespace convfuzz {
@@ -50,12 +51,23 @@ Decoded decode_aarch64(std::string_view code) {
   return decoded;
 }
 
+/// How many zeros of padding begin at `at`. gold fills gaps with them, and an odd number, read as x86 instructions,
+/// would put the sweep out of step with the next function. One zero can also begin a real `add`.
+size_t zero_padding(std::string_view code, size_t at, uint32_t previous) {
+  constexpr std::array<uint32_t, 5> last_in_function{ZYDIS_MNEMONIC_NOP, ZYDIS_MNEMONIC_RET, ZYDIS_MNEMONIC_JMP,
+                                                     ZYDIS_MNEMONIC_CALL, ZYDIS_MNEMONIC_UD2};
+  const size_t zeros = std::min(code.find_first_not_of('\0', at), code.size()) - at;
+  return zeros != 1 || ((at + 1) % 16 == 0 && has(last_in_function, previous)) ? zeros : 0;
+}
+
 /// Calls `visit(offset, instruction)` along a section.
 template <class Visit>
 void sweep(const Elf& elf, const Elf64_Shdr& section, Visit visit) {
   const std::string_view code = elf.content(section);
+  Decoded decoded;
   for (size_t at = 0; at < code.size();) {
-    const Decoded decoded = elf.is_x86() ? decode_x86(code.substr(at)) : decode_aarch64(code.substr(at));
+    if (elf.is_x86() && (at += zero_padding(code, at, decoded.opcode)) == code.size()) break;
+    decoded = elf.is_x86() ? decode_x86(code.substr(at)) : decode_aarch64(code.substr(at));
     if (decoded.valid) visit(at, decoded);
     at += decoded.length;
   }

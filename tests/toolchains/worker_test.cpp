@@ -29,7 +29,8 @@ TEST_P(WorkerOf, WritesLlcsAssemblyWithBreakpointsPlanted) {
   EXPECT_GT(coverage.reached(), 50'000);
 }
 
-INSTANTIATE_TEST_SUITE_P(Llvm, WorkerOf, testing::Values(10, 14, 22));
+// Debian's LLVM 19 has zeros between its functions.
+INSTANTIATE_TEST_SUITE_P(Llvm, WorkerOf, testing::Values(10, 14, 19, 22));
 
 TEST(Worker, CarriesOnAfterAnErrorAndAHang) {
   CONVFUZZ_NEEDS_LLVM(22);
