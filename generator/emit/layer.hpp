@@ -20,7 +20,6 @@ Layer open_layer(Context& c);
 
 /// A row-major scratch tensor whose coordinates are the axes of a point.
 Layout axis_layout(const PerAxis<int64_t>& extents, const std::vector<Axis>& axes);
-void store_at(Context& c, const Tensor& tensor, std::span<const Coord> at, const Point& point, const Value& value);
 
 /// Emits the layer by the schedule's algorithm.
 void emit_algorithm(Context& c, const Layer& layer);

@@ -148,6 +148,22 @@ void elementwise(Context& c, const PerAxis<int64_t>& extents, const std::vector<
   walk(c, plan, axes, {{}}, nothing, [&](const Points& points) { body(points[0]); });
 }
 
+void for_places(Context& c, const Shape& shape, const Layout& layout, const std::function<void(const Point&)>& body) {
+  PerAxis<int64_t> extents{{1, 1, 1, 1, 1, 1, 1, 1}};
+  std::vector<Axis> axes;
+  for (const Layout::Piece& piece : layout.pieces) {
+    const Axis axis = kPlaceAxes[piece.dimension];
+    extents[axis] = shape[piece.dimension];
+    std::erase(axes, axis);
+    axes.push_back(axis);
+  }
+  elementwise(c, extents, axes, body);
+}
+
+void store_at(Context& c, const Tensor& tensor, std::span<const Coord> at, const Point& point, const Value& value) {
+  c.store(tensor, {{at.begin(), at.end()}, point.grid, point.bounds, value});
+}
+
 bool masks_tail_loads(const Context& c, const Point& point) {
   return point.grid.scalable ? c.schedule.tail != Schedule::Tail::select : c.schedule.tail == Schedule::Tail::masked;
 }

@@ -38,9 +38,19 @@ void repeat(Context& c, int64_t trips, Builder::Values& carried, const std::func
 void elementwise(Context& c, const PerAxis<int64_t>& extents, const std::vector<Axis>& axes,
                  const std::function<void(const Point&)>& body);
 
+using Place = std::array<Coord, 4>;
+/// Stages over a four-dimensional tensor walk it with these axes.
+constexpr std::array<Axis, 4> kPlaceAxes{Axis::n, Axis::f, Axis::y, Axis::x};
+
+inline Place place_of(const Point& point) { return {point[Axis::n], point[Axis::f], point[Axis::y], point[Axis::x]}; }
+
+/// Walks `shape` in the order in which `layout` holds it.
+void for_places(Context& c, const Shape& shape, const Layout& layout, const std::function<void(const Point&)>& body);
+
 /// Reads the lanes of a point, under its tail mask if the schedule masks loads. `at` must be inside the tensor for
 /// each lane that is inside the point's bounds.
 Value load_at(Context& c, const Tensor& tensor, std::span<const Coord> at, const Point& point);
+void store_at(Context& c, const Tensor& tensor, std::span<const Coord> at, const Point& point, const Value& value);
 bool masks_tail_loads(const Context& c, const Point& point);
 
 }  // namespace convfuzz::gen

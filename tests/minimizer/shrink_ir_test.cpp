@@ -8,6 +8,7 @@
 #include "ir/interpreter.hpp"
 #include "ir/module.hpp"
 #include "ir/summary.hpp"
+#include "support/text.hpp"
 #include "tests/common.hpp"
 
 namespace convfuzz {

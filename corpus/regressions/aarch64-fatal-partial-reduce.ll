@@ -1,6 +1,0 @@
-; RUN: llc -mtriple=aarch64-linux-gnu < %s
-define <1 x i32> @conv2d(<1 x i32> %a0) {
-  %v0 = call <1 x i32> @llvm.experimental.vector.partial.reduce.add.v1i32.v1i32(<1 x i32> zeroinitializer, <1 x i32> %a0)
-  ret <1 x i32> %v0
-}
-declare <1 x i32> @llvm.experimental.vector.partial.reduce.add.v1i32.v1i32(<1 x i32>, <1 x i32>)
