@@ -12,6 +12,9 @@ namespace {
 
 using Result = Execution::Result;
 
+// qemu keeps its translation of every kernel, up to hundreds of megabytes.
+constexpr int kKernelsOfOneProcess = 300;
+
 Execution lacking_instruction() { return {Result::not_run, "this CPU lacks an instruction that it uses"}; }
 
 Execution read_end(int status, Overrun overrun) {
@@ -112,6 +115,7 @@ void Runner::start() {
 }
 
 Execution Runner::execute(std::string_view object, const ir::Harness& harness, Limits limits) try {
+  if (++kernels_ % kKernelsOfOneProcess == 0) server_.reset();
   if (!server_ && fs::exists(command_.words.back())) start();
   if (symbols_.empty()) return {Result::not_run, "there is no runner for this CPU"};
   const auto image = load_object(object, harness.function, symbols_.at(".image"), symbols_);

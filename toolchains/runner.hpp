@@ -42,6 +42,7 @@ class Runner {
   Command command_;
   std::unique_ptr<Server> server_;
   Symbols symbols_;
+  int64_t kernels_ = 0;
 };
 
 }  // namespace convfuzz
