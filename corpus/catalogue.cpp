@@ -33,6 +33,7 @@ void Catalogue::add(const Cause& cause, const std::string& id) {
   exact_.emplace(cause.id(), id);
   for (const std::string& alias : cause.aliases) exact_.emplace(Cause{cause.arch, alias}.id(), id);
   for (const std::string& pattern : cause.patterns) patterns_.emplace(pattern_key(pattern, cause.is_wrong()), id);
+  for (const std::string& pattern : cause.other_patterns) patterns_.emplace(pattern_key(pattern, cause.is_wrong()), id);
   const std::string setting = "\n" + cause.setting;
   wholes_.emplace(cause.id() + setting, id);
   for (const Cause& part : parts_of(cause)) parts_.emplace(part.id() + setting, id);

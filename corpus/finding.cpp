@@ -73,6 +73,7 @@ Json to_record(const Finding& finding) {
               {"found", finding.found}};
   if (!finding.cause.setting.empty()) record["setting"] = finding.cause.setting;
   if (!finding.cause.patterns.empty()) record["patterns"] = finding.cause.patterns;
+  if (!finding.cause.other_patterns.empty()) record["other_patterns"] = finding.cause.other_patterns;
   return record;
 }
 
@@ -94,6 +95,7 @@ Finding read_finding(const fs::path& folder) {
     optional("aliases", finding.cause.aliases);
     optional("setting", finding.cause.setting);
     optional("patterns", finding.cause.patterns);
+    optional("other_patterns", finding.cause.other_patterns);
     optional("symptoms", finding.symptoms);
     optional("builds", finding.builds);
     optional("configuration", finding.configuration);

@@ -22,7 +22,8 @@ struct Cause {
   std::vector<std::string> operations;
   std::set<std::string> aliases;  ///< The telling signatures of the same reproducer on other versions.
   std::string setting;  ///< What the reproducer needs of its target. It may be unknown, and is no part of the id.
-  std::vector<std::string> patterns;  ///< Causes that share one of these are one bug, whatever their symptoms.
+  std::vector<std::string> patterns;     ///< Causes that share one of these are one bug, whatever their symptoms.
+  std::set<std::string> other_patterns;  ///< Those of the same reproducer on other versions.
 
   bool is_wrong() const { return signature == "wrong"; }
   /// Whether every kernel has this family of operations.

@@ -29,6 +29,7 @@ void absorb(Finding& finding, const Finding& other) {
   for (const auto& [label, symptom] : other.symptoms)
     finding.symptoms[label] = std::max(finding.symptoms[label], symptom);
   finding.cause.aliases.insert(other.cause.aliases.begin(), other.cause.aliases.end());
+  finding.cause.other_patterns.insert(other.cause.other_patterns.begin(), other.cause.other_patterns.end());
   finding.builds.insert(other.builds.begin(), other.builds.end());
   finding.fixed = finding.fixed && other.fixed;
 }

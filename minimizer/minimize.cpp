@@ -150,6 +150,10 @@ std::optional<Finding> Minimization::conclude_with(const Subject& subject, std::
     if (outcomes[i].failed() && !outcomes[i].log.empty()) logs_[toolchains[i].label] = outcomes[i].log;
     const std::string signature = outcomes[i].signature();
     if (Cause::is_telling(signature) && signature != finding.cause.signature) finding.cause.aliases.insert(signature);
+    if (outcomes[i].failed() && toolchains[i].major != lead.major) {
+      const std::vector<std::string> patterns = cause_of(subject, signature, toolchains[i].major).patterns;
+      finding.cause.other_patterns.insert(patterns.begin(), patterns.end());
+    }
   }
   finding.pass = failure.symptom.pass;
   if (finding.pass.empty() && !subject.configuration.opt.empty())

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <boost/algorithm/string/erase.hpp>
 
 #include "ir/module.hpp"
 #include "ir/type.hpp"
@@ -54,9 +55,9 @@ std::string unsupported_type(const std::vector<ir::Type>& types, const Cause& ca
   if (contains(cause.setting, "-fp") && std::ranges::any_of(types, &ir::Type::is_float))
     return "floats without registers";
   // A feature makes vectors of bfloat legal, and the instructions for most operations are then missing.
-  if (contains(cause.signature, "Cannot select") && std::ranges::any_of(types, is_bfloat) &&
+  if (cause.signature.starts_with("fatal") && std::ranges::any_of(types, is_bfloat) &&
       cause.setting != name(cause.arch))
-    return "bfloat with " + cause.setting;
+    return "bfloat with " + boost::erase_first_copy(cause.setting, "+bf16 ");
   if (cause.is_wrong()) return "";
   if (any_scalable(has_odd_width)) return "scalable, of an odd width";
   if (any_scalable(has_odd_lanes)) return "scalable, with odd lanes";
@@ -103,25 +104,32 @@ std::string setting_of(const Subject& reproducer) {
 
 std::vector<std::string> patterns_of(const Subject& reproducer, const Cause& cause, std::vector<std::string> operations,
                                      int major) {
+  std::vector<std::string> patterns;
+  const auto add = [&](std::string_view where, std::string_view what) {
+    patterns.push_back(fmt::format("LLVM {}, {}: {}", major, where, what));
+  };
   const std::vector<ir::Type> types = types_of(reproducer.ir);
   std::string kind(fragile_mask(types, cause));
   if (kind.empty()) kind = unsupported_type(types, cause, major);
-  if (!kind.empty()) return {fmt::format("{} {}: {}", major, name(cause.arch), kind)};
+  if (!kind.empty()) add(name(cause.arch), kind);
 
   const bool stands_out = !std::ranges::all_of(operations, Cause::is_everyday);
   if (stands_out) std::erase_if(operations, Cause::is_everyday);
-  const bool scalable = std::ranges::any_of(types, &ir::Type::scalable);
-  const std::string what = fmt::format("{} on {}{} in {}", fmt::join(operations, " "), scalable ? "scalable " : "",
-                                       unusual_element(types), major);
-  std::vector<std::string> patterns;
-  if (stands_out || cause.setting != name(cause.arch)) patterns.push_back(fmt::format("{}: {}", cause.setting, what));
-  if (!stands_out || !cause.signature.starts_with("fatal")) return patterns;
-  // The same operation with the same message on the other architecture is in the code that they share. So is the
-  // type legalizer, whose message says only which way the type had to go.
-  const bool in_legalizer = contains(cause.signature, "Do not know how to");
-  patterns.push_back(fmt::format("{}: {} in {}", in_legalizer ? "type legalizer" : cause.signature,
-                                 fmt::join(operations, " "), major));
-
+  const std::string what = fmt::format("{}", fmt::join(operations, " "));
+  if (kind.empty() && (stands_out || cause.setting != name(cause.arch))) {
+    const bool scalable = std::ranges::any_of(types, &ir::Type::scalable);
+    add(cause.setting, fmt::format("{} on {}{}", what, scalable ? "scalable " : "", unusual_element(types)));
+  }
+  if (!stands_out) return patterns;
+  if (cause.signature.starts_with("fatal")) {
+    // The same operation with the same message on the other architecture is in the code that they share. So is the
+    // type legalizer, whose message says only which way the type had to go.
+    add(contains(cause.signature, "Do not know how to") ? "type legalizer" : cause.signature, what);
+  } else if (cause.signature.starts_with("crash")) {
+    add(cause.setting + ", crash", what);  // Where a bad pointer leads changes with the type.
+  } else if (what.starts_with("llvm.") && has_feature(reproducer.configuration, "sve") && cause.is_wrong()) {
+    add("SVE", what);  // Streaming mode and several features lead to one lowering.
+  }
   return patterns;
 }
 
