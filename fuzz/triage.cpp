@@ -15,8 +15,7 @@ namespace {
 constexpr double kTimeoutBudget = 0.08;
 constexpr double kDoubtBudget = 0.15;
 constexpr double kCredit = 30;
-// A failure that resists shrinking for this long waits for the next run, since its bug mostly comes again in a smaller
-// case.
+// A failure that resists shrinking this long waits for the next run: its bug mostly comes again in a smaller case.
 constexpr double kShrinkingSeconds = 15;
 constexpr size_t kMostPostponed = 8;
 constexpr int kBloated = 16;
@@ -128,7 +127,6 @@ void Triage::follow_up() {
 
 void Triage::keep_unblamed(const Subject& subject, const std::optional<Case>& source, const Outcome& outcome) {
   ledger_.count(&Tally::unblamed);
-
   const std::string text = as_lit_test(subject.as_program(true).ir, subject.configuration);
   store_.keep_own_bug(source, fmt::format("; {}\n{}", outcome.symptom.message, text), ".ll");
 }
@@ -177,8 +175,7 @@ Triage::Pursuit Triage::pursue(const Subject& subject, const std::optional<Case>
 /// A flaky failure may refuse to shrink. Then its many operations say little, and holding all those of a known bug
 /// makes it that bug.
 bool Triage::is_bloated_repeat(const Finding& finding, Minimization& minimization) {
-  // Code that is made from stale memory is wrong for one input and crashes the compiler for the next, which does
-  // shrink.
+  // Code that is made from stale memory is wrong for one input, and for the next it is a crash, which does shrink.
   const auto is_crash = [](const auto& entry) { return entry.first.starts_with("crash"); };
   if (finding.cause.is_wrong() && minimization.kept_its_ir() &&
       std::ranges::any_of(minimization.predicate().bystanders(), is_crash))

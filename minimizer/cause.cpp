@@ -21,7 +21,6 @@ constexpr std::pair<std::string_view, std::string_view> kFamilies[] = {
     {"minmax", "llvm.smin llvm.smax llvm.umin llvm.umax"},
     {"fminmax", "llvm.minnum llvm.maxnum llvm.minimum llvm.maximum llvm.minimumnum llvm.maximumnum"},
     {"llvm.experimental.vector.partial.reduce.add", "llvm.vector.partial.reduce.add"},
-
     {"reduce.minmax",
      "llvm.vector.reduce.smin llvm.vector.reduce.smax llvm.vector.reduce.umin llvm.vector.reduce.umax"},
     {"reduce.fminmax", "llvm.vector.reduce.fmin llvm.vector.reduce.fmax"},

@@ -74,7 +74,6 @@ std::string_view fragile_mask(const std::vector<ir::Type>& types, const Cause& c
 
 std::string_view unusual_element(const std::vector<ir::Type>& types) {
   if (std::ranges::any_of(types, is_bfloat)) return "bfloat";
-
   if (std::ranges::any_of(types, &ir::Type::is_float)) return "float";
   return std::ranges::any_of(types, has_odd_width) ? "odd width" : "integer";
 }

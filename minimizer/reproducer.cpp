@@ -117,7 +117,6 @@ std::string report(const Finding& finding, const std::string& lit_test) {
   if (needs_running(finding)) {
     command += " -filetype=obj -o repro.o\n";
     const bool emulated = finding.cause.arch != host_arch() || !configuration.qemu_cpu.empty();
-
     command += linker_name(finding.cause.arch) + " -static repro.o -lm -o repro\n";
     if (emulated) command += emulator(configuration) + " ";
     command += "./repro  # exits 0 when the result is right";

@@ -1,5 +1,7 @@
 #include "toolchains/lab.hpp"
 
+#include <fmt/format.h>
+
 namespace convfuzz {
 
 Subject Subject::as_program(bool guarded) const {
@@ -18,8 +20,15 @@ Outcome Lab::compile(const Toolchain& toolchain, const Job& job, Limits limits) 
   const auto [place, is_new] = workers_[toolchain.llc].try_emplace(job.configuration.flags);
   std::unique_ptr<Worker>& worker = place->second;
   if (is_new) {
-    worker = std::make_unique<Worker>(toolchain, job.configuration.flags, coverage_[toolchain.llc]);
-    if (!worker->start()) worker.reset();
+    const auto start = [&](const CoverageFiles& coverage) {
+      worker = std::make_unique<Worker>(toolchain, job.configuration.flags, coverage);
+      if (!worker->start()) worker.reset();
+      return worker != nullptr;
+    };
+    const CoverageFiles& coverage = coverage_[toolchain.llc];
+    if (!start(coverage) && !coverage.blocks.empty() && start({}))
+      fmt::print(stderr, "convfuzz: LLVM {} does not start with breakpoints, so opcodes alone guide it\n",
+                 toolchain.label);
   }
   if (!worker) return compile_stock(toolchain, job, limits);
   Outcome outcome = worker->compile(job, limits);
