@@ -21,7 +21,7 @@ campaign_in "$store" --seed 1 --time "${BENCH_SECONDS:-300}" >/dev/null
 # `opt` runs outside the counter, and its output takes the file's place.
 grep -l '^; RUN: opt' "$work"/corpus/*.ll | while read -r file; do
   read -ra flags < <(sed -n 's/^; RUN: opt \(.*\) < %s | .*/\1/p' "$file")
-  { sed -n 's/^; RUN: .* | \(llc .*\)/; RUN: \1 < %s/p' "$file" && timeout -s KILL 5 "$opt" "${flags[@]}" -S "$file"; } \
+  { sed -n 's/^; RUN: .* | \(llc .*\)/; RUN: \1 < %s/p' "$file" && timeout -s KILL 5 "$opt" "${flags[@]}" -S "$file" 2>/dev/null; } \
     >"$work/optimized" || true
   mv "$work/optimized" "$file"
 done

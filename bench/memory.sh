@@ -9,7 +9,7 @@ family() {
   for child in $(pgrep -P "$1"); do family "$child"; done
 }
 
-campaign --time "$((length + 5))" --seed 1 >/dev/null &
+campaign --time "$((length + 30))" --seed 1 >/dev/null &
 for ((tenth = 1; tenth <= 10; tenth++)); do
   sleep "$(calculate "$length / 10")"
   for pid in $(family $!); do cat "/proc/$pid/smaps_rollup" 2>/dev/null || true; done |

@@ -116,7 +116,8 @@ Reason check_schedule(const Case& subject) {
     return fmt::format("\"{}\" needs a target with SVE", s.scalable ? "scalable" : "vscale_range");
   }
   if (!has_registers(subject)) {
-    return "\"registers\" takes no scalable vectors, calls or target intrinsics; narrow needs AVX-512, streaming NEON";
+    return "\"registers\" takes no scalable vectors, calls or target intrinsics; narrow needs AVX-512, streaming NEON "
+           "and Linux";
   }
   if (s.vscale_range != Schedule::VscaleRange::none &&
       !std::has_single_bit(static_cast<unsigned>(subject.configuration.vscale()))) {
@@ -135,7 +136,8 @@ bool has_registers(const Case& subject) {
   if (s.scalable || std::ranges::any_of(idioms(), is_used)) return false;
   // A caller and a callee that disagree about registers disagree about the calling convention.
   if (s.pieces == Schedule::Pieces::call) return false;
-  return has_feature(subject.configuration, s.registers == Schedule::Registers::narrow ? "avx512vl" : "neon");
+  if (s.registers == Schedule::Registers::narrow) return has_feature(subject.configuration, "avx512vl");
+  return has_feature(subject.configuration, "neon") && contains(subject.configuration.triple, "linux");
 }
 
 Reason check_fields(const Case& subject) {

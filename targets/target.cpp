@@ -142,7 +142,13 @@ Configuration draw_configuration(const Target& target, int version, Random& rand
     configuration = *target.fixed;
   } else {
     configuration.cpu = draw_cpu(target, version, random);
-    if (target.feature.empty() && random.percent(25)) make_odd(configuration, version, random);
+    if (target.feature.empty() && random.percent(25)) {
+      make_odd(configuration, version, random);
+    } else if (target.feature.empty() && random.percent(6) && !has_feature(configuration, "sve")) {
+      // Their frames and calling conventions differ from Linux's. Such kernels are compiled only.
+      const char* system = random.pick({"apple-macosx", "pc-windows-msvc"});
+      configuration.triple = fmt::format("{}-{}", target.arch == Arch::x86 ? "x86_64" : "aarch64", system);
+    }
   }
   configuration.level = random.pick({0, 0, 1, 2, 2, 2, 2, 3, 3, 3, 3, 3});
   if (random.percent(10)) configuration.opt = {version >= 14 && random.percent(30) ? "-passes=vector-combine" : "-O3"};

@@ -118,6 +118,7 @@ Execution Runner::execute(std::string_view object, const ir::Harness& harness, L
   if (++kernels_ % kKernelsOfOneProcess == 0) server_.reset();
   if (!server_ && fs::exists(command_.words.back())) start();
   if (symbols_.empty()) return {Result::not_run, "there is no runner for this CPU"};
+  if (!Elf::recognizes(object)) return {Result::not_run, "it is not for Linux"};
   const auto image = load_object(object, harness.function, symbols_.at(".image"), symbols_);
   if (!image || harness.buffers.size() > protocol::kMostBuffers)
     return {Result::not_run, "it needs more than the C library"};
