@@ -9,6 +9,7 @@
 #include <thread>
 #include <unordered_set>
 
+#include "fuzz/balance.hpp"
 #include "fuzz/tester.hpp"
 #include "generator/generator.hpp"
 #include "support/error.hpp"
@@ -27,7 +28,6 @@ __attribute__((used, section("__libfuzzer_extra_counters"))) std::array<uint8_t,
     features;
 
 constexpr int kBlocksOfOneCase = 8;
-constexpr int kFreshPercent = 35;
 // libFuzzer offers a partner for every other case.
 constexpr int kCrossPercent = 40;
 constexpr int kMostErrorsInARow = 20;
@@ -84,7 +84,8 @@ class Engine {
     const Toolchain& oldest = random_.percent(50) ? plan_.toolchains.back() : random_.pick(plan_.toolchains);
     const Scope scope{plan_.targets, plan_.baseline ? std::min(oldest.major, plan_.baseline->major) : oldest.major};
     Case next;
-    if (!parent.starts_with('{') || random_.percent(kFreshPercent)) {
+    const bool fresh = !parent.starts_with('{') || random_.percent(balance_.fresh_percent());
+    if (fresh) {
       const bool near_seed = !plan_.seeds.empty() && random_.percent(plan_.baseline ? 50 : 10);
       next = near_seed ? mutate(random_.pick(plan_.seeds), scope, random_) : draw(scope, random_);
     } else if (partner.starts_with('{') && random_.percent(kCrossPercent)) {
@@ -94,7 +95,7 @@ class Engine {
     }
     // No two shards ever make the same case.
     next.seed = next.seed % (1U << 30) / plan_.shards * plan_.shards + plan_.shard % plan_.shards;
-    current_ = {Origin::generated, {}, next};
+    current_ = {fresh ? Origin::drawn : Origin::mutated, {}, next};
     last_ = {encode(next), next};
     return last_.first;
   }
@@ -127,9 +128,9 @@ class Engine {
   }
 
  private:
-  enum class Origin { generated, seed, stored, other_job };
+  enum class Origin { drawn, mutated, seed, stored, other_job };
   struct Entry {
-    Origin origin = Origin::generated;
+    Origin origin = Origin::drawn;
     fs::path file;
     std::optional<Case> subject;
   };
@@ -138,7 +139,7 @@ class Engine {
   Case case_in(std::string_view text) const { return text == last_.first ? last_.second : decode(text, "the corpus"); }
 
   void test(const Entry& entry) {
-    const bool generated = entry.origin == Origin::generated;
+    const bool generated = entry.origin == Origin::drawn || entry.origin == Origin::mutated;
     const Tester::Result result =
         tester_.test(*entry.subject, generated ? Tester::Effort::screen : Tester::Effort::replay);
     untested_in_a_row_ = result.tested ? 0 : untested_in_a_row_ + 1;
@@ -147,6 +148,7 @@ class Engine {
       finish(3);
     }
     if (!result.tested) return;
+    if (generated) balance_.note(entry.origin == Origin::drawn, result.new_blocks.size());
     if (entry.origin != Origin::stored) {
       ++cases_;
       ledger_.count(&Tally::cases);
@@ -220,6 +222,7 @@ class Engine {
   Tester tester_;
   std::deque<Entry> queue_;
   Entry current_;
+  Balance balance_;
   std::pair<std::string, Case> last_;
   std::unordered_set<std::string> seen_;
   std::bitset<kOpcodeFeatures> opcodes_seen_;
