@@ -3,7 +3,9 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
+#include <list>
 #include <map>
 #include <memory>
 
@@ -68,6 +70,27 @@ void apply_target(Handle context, Handle module, std::string_view cpu, std::stri
   }
 }
 
+/// A machine builds its lowering tables on first use, which costs as much as a small kernel, so the last few are kept.
+Handle machine_for(Handle target, Handle triple, const Request& request, int level) {
+  constexpr size_t kept = 4;
+  using namespace protocol;
+  static std::list<std::pair<std::string, Owned>> recent;
+  std::string key(1, static_cast<char>(level));
+  for (const Field field : {kTriple, kCpu, kFeatures}) key.append(request[field]).push_back(' ');
+  
+  const auto known = std::ranges::find(recent, key, [](const auto& entry) { return entry.first; });
+  if (known != recent.end()) {
+    recent.splice(recent.begin(), recent, known);
+    return known->second.get();
+  }
+  if (recent.size() == kept) recent.pop_back();
+  auto* machine = call<Handle>("LLVMCreateTargetMachine", target, triple, request[kCpu].data(),
+                               request[kFeatures].data(), level, 0, 0);
+  call("LLVMSetTargetMachineAsmVerbosity", machine, 1);
+  recent.emplace_front(key, Owned(machine, {"LLVMDisposeTargetMachine"}));
+  return machine;
+}
+
 bool optimize(Handle module, const char* passes, Handle machine) {
   const Owned options(call<Handle>("LLVMCreatePassBuilderOptions"), {"LLVMDisposePassBuilderOptions"});
   call("LLVMPassBuilderOptionsSetSLPVectorization", options.get(), 1);
@@ -109,15 +132,9 @@ bool compile(const Request& request, std::string& output, void (*after_opt)()) {
   const Owned triple(call<char*>("LLVMNormalizeTargetTriple", request[kTriple].data()), {"LLVMDisposeMessage"});
   Handle target = nullptr;
   if (call<int>("LLVMGetTargetFromTriple", triple.get(), &target, &message) != 0) return refuse(" error:", message);
-  const auto make_machine = [&](int level) {
-    return Owned(call<Handle>("LLVMCreateTargetMachine", target, triple.get(), request[kCpu].data(),
-                              request[kFeatures].data(), level, 0, 0),
-                 {"LLVMDisposeTargetMachine"});
-  };
-  const Owned context(call<Handle>("LLVMContextCreate"), {"LLVMContextDispose"});
-  const Owned machine = make_machine(request[kLevel][0] - '0');
-  call("LLVMSetTargetMachineAsmVerbosity", machine.get(), 1);
-  const Owned layout(call<Handle>("LLVMCreateTargetDataLayout", machine.get()), {"LLVMDisposeTargetData"});
+    const Owned context(call<Handle>("LLVMContextCreate"), {"LLVMContextDispose"});
+  Handle machine = machine_for(target, triple.get(), request, request[kLevel][0] - '0');
+  const Owned layout(call<Handle>("LLVMCreateTargetDataLayout", machine), {"LLVMDisposeTargetData"});
   const Owned layout_text(call<char*>("LLVMCopyStringRepOfTargetData", layout.get()), {"LLVMDisposeMessage"});
 
   // The parser fills in missing alignments from the layout. It goes on the first line, to keep the line numbers.
@@ -137,12 +154,12 @@ bool compile(const Request& request, std::string& output, void (*after_opt)()) {
   apply_target(context.get(), parsed, request[kCpu], request[kFeatures]);
 
   if (!request[kPasses].empty()) {
-    if (!optimize(parsed, request[kPasses].data(), make_machine(3).get())) return false;
+    if (!optimize(parsed, request[kPasses].data(), machine_for(target, triple.get(), request, 3))) return false;
     after_opt();
   }
   Handle code = nullptr;
   const int kind = request[kEmit] == "object" ? 1 : 0;
-  if (call<int>("LLVMTargetMachineEmitToMemoryBuffer", machine.get(), parsed, kind, &message, &code) != 0) {
+  if (call<int>("LLVMTargetMachineEmitToMemoryBuffer", machine, parsed, kind, &message, &code) != 0) {
     return refuse(" error:", message);
   }
   output.assign(call<const char*>("LLVMGetBufferStart", code), call<size_t>("LLVMGetBufferSize", code));
