@@ -3,6 +3,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <bit>
 #include <bitset>
 #include <deque>
 #include <ranges>
@@ -10,6 +11,7 @@
 #include <unordered_set>
 
 #include "fuzz/balance.hpp"
+#include "fuzz/forecast.hpp"
 #include "fuzz/tester.hpp"
 #include "generator/generator.hpp"
 #include "support/error.hpp"
@@ -27,7 +29,9 @@ constexpr size_t kOpcodeFeatures = 1 << 13;
 __attribute__((used, section("__libfuzzer_extra_counters"))) std::array<uint8_t, kBlockFeatures + kOpcodeFeatures>
     features;
 
-constexpr int kBlocksOfOneCase = 8;
+constexpr int kCandidates = 12;
+// Some cases are not chosen by the forecast, so that it can be wrong about a kind of case without hiding it.
+constexpr int kUnchosenPercent = 12;
 // libFuzzer offers a partner for every other case.
 constexpr int kCrossPercent = 40;
 constexpr int kMostErrorsInARow = 20;
@@ -82,22 +86,23 @@ class Engine {
     }
     // Half of the cases are for the newest version alone; the others go to older ones too.
     const Toolchain& oldest = random_.percent(50) ? plan_.toolchains.back() : random_.pick(plan_.toolchains);
-    const Scope scope{plan_.targets, plan_.baseline ? std::min(oldest.major, plan_.baseline->major) : oldest.major};
+    const Scope scope{plan_.targets, plan_.baseline ? std::min(oldest.major, plan_.baseline->major) : oldest.major,
+                      plan_.blind || random_.percent(kUnchosenPercent) ? 1 : kCandidates,
+                      [&](const Case& candidate) { return forecast_.promise(candidate); }};
     Case next;
     const bool fresh = !parent.starts_with('{') || random_.percent(balance_.fresh_percent());
     if (fresh) {
       const bool near_seed = !plan_.seeds.empty() && random_.percent(plan_.baseline ? 50 : 10);
       next = near_seed ? mutate(random_.pick(plan_.seeds), scope, random_) : draw(scope, random_);
     } else if (partner.starts_with('{') && random_.percent(kCrossPercent)) {
-      next = cross(case_in(parent), case_in(partner), scope, random_);
+      next = cross(decode(parent, "the corpus"), decode(partner, "the corpus"), scope, random_);
     } else {
-      next = mutate(case_in(parent), scope, random_);
+      next = mutate(decode(parent, "the corpus"), scope, random_);
     }
     // No two shards ever make the same case.
     next.seed = next.seed % (1U << 30) / plan_.shards * plan_.shards + plan_.shard % plan_.shards;
     current_ = {fresh ? Origin::drawn : Origin::mutated, {}, next};
-    last_ = {encode(next), next};
-    return last_.first;
+    return encode(next);
   }
 
   /// Tests the case that was last proposed, and sets its features.
@@ -135,9 +140,6 @@ class Engine {
     std::optional<Case> subject;
   };
 
-  /// libFuzzer mutates several times in a row, so most parents are the case that it was last given.
-  Case case_in(std::string_view text) const { return text == last_.first ? last_.second : decode(text, "the corpus"); }
-
   void test(const Entry& entry) {
     const bool generated = entry.origin == Origin::drawn || entry.origin == Origin::mutated;
     const Tester::Result result =
@@ -148,14 +150,20 @@ class Engine {
       finish(3);
     }
     if (!result.tested) return;
-    if (generated) balance_.note(entry.origin == Origin::drawn, result.new_blocks.size());
+    if (generated) {
+      balance_.note(entry.origin == Origin::drawn, result.new_blocks.size());
+      // A kernel that is only compiled cannot show wrong code.
+      const double gain = result.new_blocks.empty() ? 0 : result.executed ? 1 : 0.6;
+      forecast_.learn(*entry.subject, result.found ? 1 : gain, result.seconds);
+    }
     if (entry.origin != Origin::stored) {
       ++cases_;
       ledger_.count(&Tally::cases);
     }
     if (!result.quick) return;
     // Each new feature costs libFuzzer a pass over its corpus, so a few blocks stand for all.
-    for (const uint32_t block : result.new_blocks | std::views::take(kBlocksOfOneCase))
+    for (const uint32_t block :
+         result.new_blocks | std::views::take((std::bit_width(result.new_blocks.size()) + 1) / 2))
       features.at(block * 2654435761U >> 15) = 1;
     bool new_opcodes = false;
     uint32_t previous = 0;
@@ -223,7 +231,7 @@ class Engine {
   std::deque<Entry> queue_;
   Entry current_;
   Balance balance_;
-  std::pair<std::string, Case> last_;
+  Forecast forecast_;
   std::unordered_set<std::string> seen_;
   std::bitset<kOpcodeFeatures> opcodes_seen_;
   bool breakpoints_work_ = false;
@@ -262,7 +270,7 @@ void run_engine() {
   // The watchdog has the timeouts, the memory limit and the signals; libFuzzer only chooses what to mutate.
   std::vector<std::string> flags = split(
       "convfuzz -verbosity=0 -timeout=0 -rss_limit_mb=0 -malloc_limit_mb=0 -detect_leaks=0 -max_len=65536 "
-      "-len_control=0 -use_counters=0 -use_cmp=0 -use_memmem=0 -reduce_inputs=0 -mutate_depth=3 "
+      "-len_control=0 -use_counters=0 -use_cmp=0 -use_memmem=0 -reduce_inputs=0 -mutate_depth=1 "
       "-entropic_scale_per_exec_time=1 -report_slow_units=1000000 -purge_allocator_interval=-1 -handle_segv=0 "
       "-handle_bus=0 -handle_abrt=0 -handle_ill=0 -handle_fpe=0 -handle_int=0 -handle_term=0 -handle_xfsz=0 "
       "-handle_usr1=0 -handle_usr2=0 " +

@@ -11,6 +11,8 @@ namespace {
 // A compile may take this long before it counts as waste, and what a known failure wastes besides its compile.
 constexpr double kQuickCompile = 0.03;
 constexpr double kCostOfRepeat = 0.01;
+// About what making and keeping a case takes.
+constexpr double kOverhead = 0.0015;
 
 }  // namespace
 
@@ -71,7 +73,7 @@ Tester::Result Tester::test(const Case& subject, Effort effort) {
   const std::vector<std::string> all_traits = with_configuration(traits(subject), subject.configuration);
   ledger_.spent_on(Tally::generating);
 
-  Result result;
+  Result result{.seconds = kOverhead};
   // Newest first: that version names a bug, and the others' failures are then known as its aliases.
   for (size_t index = plan_.toolchains.size(); index-- > 0;) {
     const Toolchain& toolchain = plan_.toolchains[index];
@@ -79,7 +81,10 @@ Tester::Result Tester::test(const Case& subject, Effort effort) {
     const auto accounts = steering_.accounts(all_traits, toolchain.label + name(subject.configuration.arch()));
     if (effort == Effort::screen && !steering_.admits(accounts, random_)) continue;
 
+    const double start = now();
     const Outcome outcome = compile_and_run(trial, toolchain);
+    result.seconds += now() - start;
+    result.executed = result.executed || outcome.executed;
     for (const uint32_t block : lab_.take_new_blocks(toolchain)) result.new_blocks.push_back(block * 16 + index);
     if (!result.tested) result.opcodes = read_opcodes(outcome.output);
     result.tested = true;
@@ -87,9 +92,9 @@ Tester::Result Tester::test(const Case& subject, Effort effort) {
     result.quick =
         result.quick && !outcome.failed() && (outcome.seconds < 2 * kQuickCompile || !result.new_blocks.empty());
     double waste = std::max(outcome.seconds - kQuickCompile * (toolchain.library.empty() ? 2 : 1), 0.0);
-    if (outcome.failed() && !triage_.consider(subject, toolchain, outcome, effort == Effort::thorough)) {
-      waste = outcome.seconds + kCostOfRepeat;
-    }
+    const bool found = outcome.failed() && triage_.consider(subject, toolchain, outcome, effort == Effort::thorough);
+    if (outcome.failed() && !found) waste = outcome.seconds + kCostOfRepeat;
+    result.found = result.found || found;
     steering_.charge(accounts, waste / slowness_);
   }
   triage_.follow_up();

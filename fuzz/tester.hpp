@@ -17,6 +17,9 @@ class Tester {
   struct Result {
     bool tested = false;
     bool failed = false;
+    bool executed = false;
+    bool found = false;                ///< It led to a new finding.
+    double seconds = 0;                ///< That it took, apart from triage.
     bool quick = true;                 ///< Worth mutating: it neither failed nor took long.
     std::vector<uint32_t> new_blocks;  ///< Different for each toolchain.
     std::vector<uint32_t> opcodes;     ///< Of the newest toolchain's code.

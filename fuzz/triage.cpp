@@ -135,7 +135,7 @@ Triage::Pursuit Triage::pursue(const Subject& subject, const std::optional<Case>
                                const Outcome& suspicion, bool thorough) {
   // An endless compile is confirmed once it is small: the whole timeout is too dear to pay twice.
   const bool endless = is_endless(suspicion.signature());
-  const Outcome failure = endless ? suspicion : confirm(toolchain, subject, plan_.limits, all_, true);
+  const Outcome failure = endless ? suspicion : corroborate(toolchain, subject, plan_.limits, all_);
   if (failure.unblamed) keep_unblamed(subject, source, failure);
   if (!failure.failed()) {
     if (suspicion.verdict != Verdict::wrong) ++unconfirmed_[toolchain.label + suspicion.signature()];
@@ -162,7 +162,7 @@ Triage::Pursuit Triage::pursue(const Subject& subject, const std::optional<Case>
   if (source)
     bystanders_.insert(minimization.predicate().bystanders().begin(), minimization.predicate().bystanders().end());
   const Cause cause = minimization.cause();
-  const bool is_new = !count_if_known(cause) && (!endless || minimization.outlasts(1)) && keep(minimization);
+  const bool is_new = !count_if_known(cause) && keep(minimization);
   if (const auto& smallest = minimization.smallest_case(); smallest && !is_new) {
     const auto all = with_configuration(traits(*smallest), minimization.predicate().best().configuration);
     if (guess(*smallest, toolchain, cause.signature) == nullptr) {

@@ -128,6 +128,8 @@ struct Schedule {
   enum class Multiply : uint8_t { plain, fmuladd, fma, shift };
   enum class Unpack : uint8_t { shifts, bitcast };
   enum class Alignment : uint8_t { element, byte, proven };
+  /// Hints for the cache: the input is fetched ahead, or it and the output go past the cache.
+  enum class Cache : uint8_t { plain, prefetch, nontemporal };
   enum class Size : uint8_t { normal, optsize, minsize };
   enum class FastMath : uint8_t { none, contract, reassoc, fast };
   enum class VscaleRange : uint8_t { none, exact, at_least, any };
@@ -168,6 +170,9 @@ struct Schedule {
   Alignment alignment = Alignment::element;
   bool no_wrap = false;    ///< `nsw` wherever it is proven.
   bool may_alias = false;  ///< The arguments are not `noalias`.
+  Cache cache = Cache::plain;
+  bool stack_scratch = false;  ///< Small temporary buffers are on the stack, and not arguments.
+  bool unwindable = false;     ///< With a frame pointer and unwind tables, as for a profiler.
   Registers registers = Registers::all;
   Size size = Size::normal;
   FastMath fast_math = FastMath::none;

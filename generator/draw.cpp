@@ -1,6 +1,8 @@
 #include "generator/draw.hpp"
 
 #include <bit>
+#include <map>
+#include <ranges>
 
 #include "generator/emit/idioms.hpp"
 #include "generator/validate.hpp"
@@ -15,7 +17,8 @@ void draw_free_fields(Case& subject, Field::Part part, int version, Random& rand
     if (field.part == part && random.percent(field.chance)) change_field(subject, field, random);
   }
   Schedule& s = subject.schedule;
-  if (version < 19 && s.registers == Schedule::Registers::streaming) s.registers = Schedule::Registers::all;
+  if (version < kStreamingSince && s.registers == Schedule::Registers::streaming)
+    s.registers = Schedule::Registers::all;
   if (version < 13) s.vscale_range = Schedule::VscaleRange::none;
   if (version < 12 && s.mask == Schedule::Mask::lane_mask) s.mask = Schedule::Mask::compare;
 }
@@ -87,11 +90,11 @@ void unroll_lanes(Case& subject, int version, Random& random) {
 
 /// People choose the types that their CPU has instructions for.
 void prefer_native_types(Case& subject, int version, Random& random) {
-  const auto enabled = enabled_features(subject.configuration);
+  const auto is_on = [&](std::string_view feature) { return has_feature(subject.configuration, feature); };
   const auto is_native = [&](const Workload& w) {
-    if (w.product != Workload::Product::multiply) return enabled.contains("avx512vpopcntdq");
-    if (w.input == Element::f16) return enabled.contains("avx512fp16") || enabled.contains("fp16fml");
-    return w.input == Element::bf16 && (enabled.contains("avx512bf16") || enabled.contains("bf16"));
+    if (w.product != Workload::Product::multiply) return is_on("avx512vpopcntdq");
+    if (w.input == Element::f16) return is_on("avx512fp16") || is_on("fp16fml");
+    return w.input == Element::bf16 && (is_on("avx512bf16") || is_on("bf16"));
   };
   for (int tries = 0; tries < 2 && !is_native(subject.workload); ++tries) {
     Workload other = subject.workload;
@@ -135,6 +138,15 @@ Case draw_attempt(const Configuration& configuration, bool micro, int version, R
   if (micro && subject.schedule.lanes <= 16 && random.percent(10)) unroll_lanes(subject, version, random);
   repair(subject);
   return subject;
+}
+
+Candidate draw_candidate(const Scope& scope, Random& random) {
+  const Configuration configuration = draw_configuration(random.pick(scope.targets), scope.version, random);
+  const bool micro = random.percent(65);
+  for (const int budget = micro ? random.pick({60, 100, 160, 300}) : draw_budget(random);;) {
+    Candidate candidate{draw_attempt(configuration, micro, scope.version, random), budget};
+    if (looks_quick(candidate)) return candidate;
+  }
 }
 
 }  // namespace
@@ -229,10 +241,21 @@ bool is_small(const Workload& w) {
          volume(weight_shape(w)) <= 4096;
 }
 
-bool is_quick(const Case& subject, int version, int budget) {
-  if (!is_small(subject.workload) || tile_cost(subject) > budget || refusal(subject)) return false;
-  const Lowered& lowered = lowered_case(subject);
-  return lowered.kernel.since <= version && lowered.cost <= budget;
+bool looks_quick(const Candidate& candidate) {
+  return is_small(candidate.subject.workload) && tile_cost(candidate.subject) <= candidate.budget;
+}
+
+std::optional<Case> best_quick(std::vector<Candidate> candidates, const Scope& scope) {
+  std::multimap<double, Candidate*, std::greater<>> ranking;
+  for (Candidate& candidate : candidates)
+    ranking.emplace(candidates.size() > 1 ? scope.preference(candidate.subject) : 0, &candidate);
+  for (Candidate* candidate : ranking | std::views::values) {
+    if (refusal(candidate->subject)) continue;
+    const Lowered& lowered = lowered_case(candidate->subject);
+    if (lowered.kernel.since <= std::max(scope.version, 6) && lowered.cost <= candidate->budget)
+      return std::move(candidate->subject);
+  }
+  return std::nullopt;
 }
 
 int draw_budget(Random& random) { return random.percent(95) ? random.pick({120, 180, 250, 350, 500}) : 1200; }
@@ -240,11 +263,10 @@ int draw_budget(Random& random) { return random.percent(95) ? random.pick({120, 
 }  // namespace gen
 
 Case draw(const Scope& scope, Random& random) {
-  const Configuration configuration = draw_configuration(random.pick(scope.targets), scope.version, random);
-  const bool micro = random.percent(65);
-  for (const int budget = micro ? random.pick({60, 100, 160, 300}) : gen::draw_budget(random);;) {
-    Case subject = gen::draw_attempt(configuration, micro, scope.version, random);
-    if (gen::is_quick(subject, std::max(scope.version, 6), budget)) return subject;
+  for (;;) {
+    std::vector<gen::Candidate> candidates;
+    while (std::ssize(candidates) < scope.candidates) candidates.push_back(gen::draw_candidate(scope, random));
+    if (auto best = gen::best_quick(std::move(candidates), scope)) return std::move(*best);
   }
 }
 

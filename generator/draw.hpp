@@ -29,8 +29,15 @@ void set_extent(Workload& workload, Axis axis, int extent);
 
 /// Whether the case has so few multiply-adds and elements that running it is quick.
 bool is_small(const Workload& workload);
-/// Whether it is valid, small, fits the version, and costs at most `budget` to compile.
-bool is_quick(const Case& subject, int version, int budget);
+/// A case that may be invalid, and the most that it may cost to compile.
+struct Candidate {
+  Case subject;
+  int budget;
+};
+/// Whether it may be quick, by what can be told without emitting it.
+bool looks_quick(const Candidate& candidate);
+/// The best by the scope's preference, of those that are valid, fit its version and keep to their budgets.
+std::optional<Case> best_quick(std::vector<Candidate> candidates, const Scope& scope);
 /// Most budgets are low, since small kernels find more each second.
 int draw_budget(Random& random);
 

@@ -46,7 +46,7 @@ void draw_second_operand(Fused& fused, const FusedKind& kind, Element element, i
   using enum FusedKind::Second;
   if (kind.second == none) return;
   const int bits = type_of(element).bits;
-  if (kind.second != constant && random.percent(kind.name == "formula" ? 85 : 62)) {
+  if (kind.second != constant && random.percent(kind.varying)) {
     using From = Fused::Operand;
     fused.operand = random.pick(
         {From::channel, From::channel, From::tensor, From::tensor, From::folded, From::folded, From::scalar});

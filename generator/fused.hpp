@@ -20,6 +20,7 @@ struct FusedKind {
   Result result;
   /// `y` is the second operand, in the type of `x`. The result must be defined for every `x` and `y`.
   Expr (*build)(Expr x, Expr y, const Fused& fused);
+  int varying = 62;  ///< The percentage of drawn second operands that are not one constant.
 
   bool takes(Element element) const {
     return domain == Domain::both || (domain == Domain::floats) == is_float(element);

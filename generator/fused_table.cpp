@@ -265,7 +265,7 @@ constexpr FusedKind kFusedKinds[] = {
     {"max", 2, both, 3, level, false, same, [](Expr x, Expr y, F f) { return maximum(x, y, f.form); }},
     {"threshold", 4, both, 12, level, false, same, thresholded},
     {"binarize", 3, both, 5, level, false, same, binarized},
-    {"formula", 32, both, kFormulas, level, false, same, formula},
+    {"formula", 32, both, kFormulas, level, false, same, formula, 85},
     {"normalize", 2, integers, 4, factor, false, same, normalized},
     {"average", 4, integers, 6, level, false, same, averaged},
     {"saturating_add", 3, integers, 4, level, false, same, saturating<true>},

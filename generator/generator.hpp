@@ -1,4 +1,5 @@
 #pragma once
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,7 +15,9 @@ namespace convfuzz {
 /// What cases are drawn for.
 struct Scope {
   std::vector<Target> targets;
-  int version = 22;  ///< The kernel and its configuration use nothing newer than this LLVM.
+  int version = 22;    ///< The kernel and its configuration use nothing newer than this LLVM.
+  int candidates = 1;  ///< How many are made for each case that is given.
+  std::function<double(const Case&)> preference;  ///< Chooses among several candidates: the higher, the better.
 };
 
 /// A valid case that is quick to compile and to run.
@@ -46,8 +49,8 @@ Kernel emit(const Case& subject);
 /// work, or when no inputs keep its float results exact.
 std::optional<ir::Harness> make_harness(const Case& subject);
 
-/// Valid cases that are each one step simpler, the largest steps first. Repeating this always ends.
-/// The configuration stays as it is.
+/// Cases that are each one step simpler, the largest steps first. Repeating this always ends. The configuration stays
+/// as it is. Some may have a `refusal`: finding that out is slow, and most are never tried.
 std::vector<Case> simplifications(const Case& subject);
 /// What sets the kernel apart from the plainest one, as sorted words such as "tail=masked", "lanes=odd" or
 /// "after=clamp". A case that has all the traits of a shrunk case is likely to meet the same bug.

@@ -129,17 +129,22 @@ Case first_quick(Case start, const Scope& scope, Random& random, const std::func
   // Little more than the parent's cost, or the corpus would grow ever larger and slower.
   const int parent_cost = refusal(start) ? 350 : static_cast<int>(lowered_case(start).cost);
   const int budget = std::clamp(parent_cost + 30, 100, std::max(draw_budget(random), 250));
-  for (int attempt = 0; attempt < kMutationAttempts; ++attempt) {
-    Case child = start;
-    // The parent may be too costly, or use what this target or version lacks.
-    if (attempt >= kMutationAttempts / 3) {
-      child.schedule.reduction = default_case().schedule.reduction;
-      child.schedule.tile = default_case().schedule.tile;
-      child.schedule.unroll = 0;
+  for (int attempt = 0; attempt < kMutationAttempts; attempt += scope.candidates) {
+    std::vector<Candidate> children;
+    for (int made = 0; made < scope.candidates; ++made) {
+      Candidate child{start, budget};
+      // The parent may be too costly, or use what this target or version lacks.
+      if (attempt >= kMutationAttempts / 3) {
+        Schedule& s = child.subject.schedule;
+        s.reduction = default_case().schedule.reduction;
+        s.tile = default_case().schedule.tile;
+        s.unroll = 0;
+      }
+      change({child.subject, scope, random});
+      repair(child.subject);
+      if (child.subject != start && looks_quick(child)) children.push_back(std::move(child));
     }
-    change({child, scope, random});
-    repair(child);
-    if (child != start && is_quick(child, scope.version, budget)) return child;
+    if (auto best = best_quick(std::move(children), scope)) return std::move(*best);
   }
   return draw(scope, random);
 }
@@ -152,7 +157,7 @@ Case mutate(const Case& parent, const Scope& scope, Random& random) {
     do {
       m.random.weighted(gen::kMutators, [](const gen::Mutator& mutator) { return mutator.weight; }).apply(m);
       gen::repair(m.subject);
-    } while (m.random.percent(45));
+    } while (m.random.percent(65));
   });
 }
 

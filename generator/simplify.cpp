@@ -54,7 +54,7 @@ class Simplifier {
     if (candidate == subject_) return;
     repair(candidate);
     if (complexity(candidate) >= limit_ || std::ranges::find(found_, candidate) != found_.end()) return;
-    if (!refusal(candidate)) found_.push_back(std::move(candidate));
+    if (!check_fields(candidate)) found_.push_back(std::move(candidate));
   }
 
   static int unit(const Schedule& s, Axis axis) {

@@ -13,7 +13,9 @@ Case shrink_case(Case subject, Predicate& predicate) {
   for (size_t start = 0;;) {
     const std::vector<Case> simpler = simplifications(subject);
     const auto at = [&](size_t i) { return (start + i) % simpler.size(); };
-    const auto found = predicate.first(simpler.size(), [&](size_t i) { return subject_of(simpler[at(i)], run); });
+    const auto found = predicate.first(simpler.size(), [&](size_t i) {
+      return refusal(simpler[at(i)]) ? Subject() : subject_of(simpler[at(i)], run);
+    });
     if (!found) return subject;
     subject = simpler[at(*found)];
     start = at(*found);

@@ -1,5 +1,7 @@
 #include "targets/features.hpp"
 
+#include <array>
+#include <bitset>
 #include <fstream>
 
 #include "support/text.hpp"
@@ -63,7 +65,6 @@ constexpr Feature kFeatures[] = {
     {kArm, "sve2", 10, "sve"},
     {kArm, "sve2-bitperm", 12, "sve2"},
     {kArm, "sve2p1", 16, "sve2"},
-
 };
 
 constexpr Cpu kCpus[] = {
@@ -125,20 +126,44 @@ constexpr Cpu kCpus[] = {
     {kArm, "neoverse-v2", 16, "sve2 dotprod fp16fml rdm i8mm bf16", 5},
 };
 
-void enable(std::set<std::string_view>& enabled, Arch arch, std::string_view names) {
-  for (const std::string& wanted : split(names)) {
-    for (const Feature& feature : kFeatures) {
-      if (feature.arch != arch || feature.name != wanted) continue;
-      if (enabled.insert(feature.name).second) enable(enabled, arch, feature.implies);
+using FeatureSet = std::bitset<std::size(kFeatures)>;
+
+size_t index_of(std::string_view name) { return std::ranges::find(kFeatures, name, &Feature::name) - kFeatures; }
+
+/// Each feature with all that it implies, and then all the features of each CPU.
+struct Closures {
+  std::array<FeatureSet, std::size(kFeatures)> features;
+  std::array<FeatureSet, std::size(kCpus)> cpus;
+
+  Closures() {
+    const auto of = [&](std::string_view names) {
+      FeatureSet all;
+      for (const std::string& name : split(names)) all |= features.at(index_of(name));
+      return all;
+    };
+    for (size_t i = 0; i < features.size(); ++i) features[i] = of(kFeatures[i].implies).set(i);
+    for (size_t i = 0; i < cpus.size(); ++i) cpus[i] = of(kCpus[i].features);
+  }
+};
+
+FeatureSet feature_set(const Configuration& configuration) {
+  static const Closures closures;
+  const Arch arch = configuration.arch();
+  FeatureSet enabled;
+  if (const Cpu* cpu = find_cpu(arch, configuration.cpu)) {
+    enabled = closures.cpus.at(cpu - kCpus);
+  } else if (!has_foreign_cpu(configuration)) {
+    enabled = closures.features.at(index_of(arch == Arch::x86 ? "sse2" : "neon"));
+  }
+  for (const std::string_view entry : configuration.features) {
+    const size_t named = index_of(entry.substr(1));
+    if (named == enabled.size() || kFeatures[named].arch != arch) continue;
+    if (entry.starts_with('+')) enabled |= closures.features.at(named);
+    for (size_t i = 0; i < enabled.size() && entry.starts_with('-'); ++i) {
+      if (closures.features.at(i)[named]) enabled.reset(i);
     }
   }
-}
-
-void disable(std::set<std::string_view>& enabled, std::string_view unwanted) {
-  if (enabled.erase(unwanted) == 0) return;
-  for (const Feature& feature : kFeatures) {
-    if (contains(feature.implies, unwanted) && has(split(feature.implies), unwanted)) disable(enabled, feature.name);
-  }
+  return enabled;
 }
 
 /// The kernel's flags for this CPU, without underscores, so that most are spelled as LLVM spells them.
@@ -173,22 +198,17 @@ const Cpu* find_cpu(Arch arch, std::string_view name) {
 }
 
 std::set<std::string_view> enabled_features(const Configuration& configuration) {
-  const Arch arch = configuration.arch();
+  const FeatureSet set = feature_set(configuration);
   std::set<std::string_view> enabled;
-  if (const Cpu* cpu = find_cpu(arch, configuration.cpu)) {
-    enable(enabled, arch, cpu->features);
-  } else if (!has_foreign_cpu(configuration)) {
-    enable(enabled, arch, arch == Arch::x86 ? "sse2" : "neon");
-  }
-  for (const std::string_view feature : configuration.features) {
-    if (feature.starts_with('+')) enable(enabled, arch, feature.substr(1));
-    if (feature.starts_with('-')) disable(enabled, feature.substr(1));
+  for (size_t i = 0; i < set.size(); ++i) {
+    if (set[i]) enabled.insert(kFeatures[i].name);
   }
   return enabled;
 }
 
 bool has_feature(const Configuration& configuration, std::string_view feature) {
-  return enabled_features(configuration).contains(feature);
+  const size_t index = index_of(feature);
+  return index < std::size(kFeatures) && feature_set(configuration)[index];
 }
 
 bool has_foreign_cpu(const Configuration& configuration) {

@@ -17,7 +17,7 @@ struct Arrival {
 // Each has its oldest spelling, which later versions upgrade as they read it.
 constexpr Arrival kArrivals[] = {
     {6, "ctpop ctlz bswap bitreverse fabs fma fmuladd minnum maxnum floor ceil round rint nearbyint"},
-    {6, "cttz sqrt copysign trunc"},
+    {6, "cttz sqrt copysign trunc prefetch"},
     {6, "masked.load masked.store masked.gather masked.scatter"},
     {6, "x86.sse2.pmadd.wd x86.avx2.pmadd.wd x86.ssse3.pmadd.ub.sw.128 x86.avx2.pmadd.ub.sw"},
     {6, "aarch64.neon.smull aarch64.neon.umull aarch64.neon.saddlp aarch64.neon.uaddlp"},

@@ -107,6 +107,14 @@ Outcome confirm(const Toolchain& toolchain, const Subject& subject, Limits limit
   return outcome;
 }
 
+Outcome corroborate(const Toolchain& toolchain, const Subject& subject, Limits limits,
+                    std::span<const Toolchain> others) {
+  Outcome outcome = try_stock(toolchain, subject, limits);
+  if (!outcome.failed()) return confirm(toolchain, subject, limits, others, true);
+  if (outcome.verdict == Verdict::wrong) require_witness(outcome, toolchain, subject.as_program(true), limits, others);
+  return outcome;
+}
+
 Outcome examine(Lab& lab, const Toolchain& toolchain, const Subject& subject, Limits limits,
                 std::span<const Toolchain> others) {
   if (!Worker::suits(toolchain, {subject.ir, subject.configuration}))

@@ -12,6 +12,10 @@ Outcome try_stock(const Toolchain& toolchain, const Subject& subject, Limits lim
 /// with a witness, which is looked for among `others` too. `suspected` asks for more tries before it is called ok.
 Outcome confirm(const Toolchain& toolchain, const Subject& subject, Limits limits, std::span<const Toolchain> others,
                 bool suspected);
+/// As `confirm`, for a failure that a worker has shown and that is yet to be minimized: one stock run that agrees will
+/// do.
+Outcome corroborate(const Toolchain& toolchain, const Subject& subject, Limits limits,
+                    std::span<const Toolchain> others);
 
 /// The same verdict at the speed of a worker, where that finds nothing wrong.
 Outcome examine(Lab& lab, const Toolchain& toolchain, const Subject& subject, Limits limits,

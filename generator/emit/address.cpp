@@ -72,6 +72,11 @@ Range assumed_vscale(const Case& subject) {
   }
 }
 
+const char* cache_hint(const Context& c, const Memory& memory) {
+  const bool streamed = memory.role == Memory::Role::input || memory.role == Memory::Role::output;
+  return streamed && c.schedule.cache == Schedule::Cache::nontemporal ? ", !nontemporal !0" : "";
+}
+
 }  // namespace
 
 void touch(Memory& memory, Range elements, int element_bytes) {
@@ -157,6 +162,13 @@ Argument pointers_to(Context& c, const Tensor& tensor, std::span<const Coord> at
   return {fmt::format("<{}{} x {}>", grid.scalable ? "vscale x " : "", grid.count(), type), pointers.text};
 }
 
+std::vector<Argument> masked_arguments(const Argument& where, int64_t alignment, const Value& flags) {
+  std::vector<Argument> arguments{where};
+  if (alignment > 0) arguments.emplace_back("i32", std::to_string(alignment));
+  arguments.emplace_back(flags.type.text(), flags.text);
+  return arguments;
+}
+
 std::string masked_suffix(Type type) { return fmt::format("{0}.p0{0}", type.mangled()); }
 
 std::string gather_suffix(Type type) {
@@ -176,7 +188,7 @@ Tensor Context::declare(std::string name, Memory::Role role, Element element, co
   return {&memories.emplace_back(Memory{std::move(name), role, element, layout}), layout};
 }
 
-int64_t Context::place_of(const std::vector<Bits>& table) {
+int64_t Context::parameter_place(const std::vector<Bits>& table) {
   if (parameters_ == nullptr) parameters_ = declare("parameters", Memory::Role::parameters, Element::i64, {}).memory;
   std::string& content = parameters_->content;
   const std::string_view bytes(reinterpret_cast<const char*>(table.data()), table.size() * sizeof(Bits));
@@ -189,7 +201,7 @@ int64_t Context::place_of(const std::vector<Bits>& table) {
 }
 
 Value Context::look_up(const std::vector<Bits>& table, const Index& index) {
-  const int64_t place = place_of(table);
+  const int64_t place = parameter_place(table);
   return read(*parameters_, index + place, kIndexType);
 }
 
@@ -197,7 +209,7 @@ Value Context::read_table(const std::vector<Bits>& table, Type element) {
   const int in_word = 64 / element.bits;
   std::vector<Bits> words(ceil_div(std::ssize(table), in_word));
   for (size_t i = 0; i < table.size(); ++i) words[i / in_word] |= table[i] << (i % in_word * element.bits);
-  const int64_t place = place_of(words);
+  const int64_t place = parameter_place(words);
   return read(*parameters_, {place * in_word}, element.with_lanes(static_cast<int>(table.size())));
 }
 
@@ -213,16 +225,22 @@ Value Context::extent(int64_t value) {
 Value Context::read(Memory& memory, const Index& offset, Type type) {
   touch(memory, reach(*this, offset, type), type.bits / 8);
   const auto [pointer_type, pointer] = pointer_to(*this, memory, offset, type);
-  std::string text =
-      fmt::format("load {}, {} {}, align {}", type.text(), pointer_type, pointer, alignment_of(*this, offset, type));
+  if (schedule.cache == Schedule::Cache::prefetch && memory.role == Memory::Role::input &&
+      !std::exchange(prefetched_, true)) {
+    const Argument ahead = pointer_to(*this, memory, offset * (type.bits / 8) + 256, Type::integer(8));
+    const std::string locality = std::to_string(subject.seed % 4);
+    effect(call_text("void", "prefetch", "", {ahead, {"i32", "0"}, {"i32", locality}, {"i32", "1"}}));
+  }
+  std::string text = fmt::format("load {}, {} {}, align {}{}", type.text(), pointer_type, pointer,
+                                 alignment_of(*this, offset, type), cache_hint(*this, memory));
   return memory.changing ? fresh(type, std::move(text)) : pure(type, std::move(text));
 }
 
 void Context::write(Memory& memory, const Index& offset, const Value& value) {
   touch(memory, reach(*this, offset, value.type), value.type.bits / 8);
   const auto [pointer_type, pointer] = pointer_to(*this, memory, offset, value.type);
-  effect(fmt::format("store {}, {} {}, align {}", value.typed(), pointer_type, pointer,
-                     alignment_of(*this, offset, value.type)),
+  effect(fmt::format("store {}, {} {}, align {}{}", value.typed(), pointer_type, pointer,
+                     alignment_of(*this, offset, value.type), cache_hint(*this, memory)),
          1 + value.type.lanes * value.type.bits / 128);
 }
 

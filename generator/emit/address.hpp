@@ -33,6 +33,8 @@ int64_t alignment_of(const Context& c, const Index& offset, Type type);
 /// A vector of pointers, one to each lane. Unless it is `masked`, the memory gets the margins that they reach.
 Argument pointers_to(Context& c, const Tensor& tensor, std::span<const Coord> at, const Grid& grid,
                      const Address& address, bool masked);
+/// What every masked access takes. Those that compress or expand have no alignment, which is given as 0.
+std::vector<Argument> masked_arguments(const Argument& where, int64_t alignment, const Value& flags);
 /// The suffix of a masked load or store, and that of a gather or scatter.
 std::string masked_suffix(Type type);
 std::string gather_suffix(Type type);

@@ -251,6 +251,12 @@ Value Builder::slice(const Value& vector, int first, int count, int step) {
   return shuffle(vector, mask, &zero);
 }
 
+Value Builder::zip(const Value& even, const Value& odd, int count) {
+  std::vector<int> mask(count);
+  for (int lane = 0; lane < count; ++lane) mask[lane] = lane / 2 + lane % 2 * even.type.lanes;
+  return shuffle(even, mask, &odd);
+}
+
 Value Builder::concatenate(const Values& parts) {
   if (parts.size() == 1) return parts[0];
   const auto middle = parts.begin() + static_cast<ptrdiff_t>((parts.size() + 1) / 2);

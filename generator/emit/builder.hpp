@@ -73,6 +73,8 @@ class Builder {
   Value shuffle(const Value& first, const std::vector<int>& mask, const Value* second = nullptr);
   /// `count` lanes from `first` on, `step` apart. Those past the end are 0.
   Value slice(const Value& vector, int first, int count, int step = 1);
+  /// `count` lanes, from the two in turn.
+  Value zip(const Value& even, const Value& odd, int count);
   Value concatenate(const Values& parts);
 
   /// Runs `body` at least once, for a counter from 0 by `step` while it is below `end`.

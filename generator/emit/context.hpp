@@ -103,10 +103,11 @@ class Context : public Builder {
 
  private:
   /// Where `table` is among the parameters, in words. It is added if it is not there.
-  int64_t place_of(const std::vector<Bits>& table);
+  int64_t parameter_place(const std::vector<Bits>& table);
 
   Memory* parameters_ = nullptr;
   Memory* masks_ = nullptr;
+  bool prefetched_ = false;
 };
 
 }  // namespace convfuzz::gen

@@ -7,6 +7,9 @@ namespace convfuzz {
 namespace gen {
 namespace {
 
+constexpr int64_t kLargestOnStack = 16 << 10;
+constexpr std::string_view kMemset = "declare void @llvm.memset.p0i8.i64(i8*, i8, i64, i32, i1)\n";
+
 /// Defines the constant weights, with their margins, and returns the instruction that points at them.
 std::string define_constants(const Memory& memory, std::string& globals) {
   std::string bytes = std::string(memory.margin(), kFiller) + memory.content;
@@ -19,8 +22,20 @@ std::string define_constants(const Memory& memory, std::string& globals) {
                      memory.margin());
 }
 
+/// Returns the instructions that make a scratch buffer, with its margins, and fill it as the harness would.
+std::string define_on_stack(const Memory& memory) {
+  const int64_t size = memory.margin() + memory.length();
+  return fmt::format(
+      "  %{0}.frame = alloca [{1} x i8], align 64\n"
+      "  %{0}.start = bitcast [{1} x i8]* %{0}.frame to i8*\n"
+      "  call void @llvm.memset.p0i8.i64(i8* %{0}.start, i8 {2}, i64 {1}, i32 64, i1 false)\n"
+      "  %{0} = getelementptr inbounds i8, i8* %{0}.start, i64 {3}\n",
+      memory.name, size, static_cast<int>(kFiller), memory.margin());
+}
+
 std::string function_attributes(const Context& c) {
   std::string text = "noinline nounwind";
+  if (c.schedule.unwindable) text += R"( uwtable "frame-pointer"="all")";
   if (c.schedule.size != Schedule::Size::normal) text += " optsize";
   if (c.schedule.size == Schedule::Size::minsize) text += " minsize";
   if (c.schedule.vscale_range != Schedule::VscaleRange::none) {
@@ -48,13 +63,22 @@ Lowered lower_afresh(const Case& subject) {
       ++lowered.kernel.instructions;
       continue;
     }
+    if (memory.role == Memory::Role::scratch && subject.schedule.stack_scratch &&
+        memory.margin() + memory.length() <= kLargestOnStack) {
+      body.text.insert(0, define_on_stack(memory));
+      if (!contains(body.declarations, kMemset)) body.declarations += kMemset;
+      lowered.kernel.instructions += 4;
+      continue;
+    }
     parameters +=
+
         fmt::format("{}i8* {}%{}", parameters.empty() ? "" : ", ", c.schedule.may_alias ? "" : "noalias ", memory.name);
     lowered.arguments.push_back(std::move(memory));
   }
   if (subject.schedule.vscale_range != Schedule::VscaleRange::none) lowered.kernel.since = std::max(body.since, 13);
-  // Streaming mode was being written in the versions before.
-  if (subject.schedule.registers == Schedule::Registers::streaming) lowered.kernel.since = std::max(body.since, 19);
+  if (subject.schedule.registers == Schedule::Registers::streaming)
+    lowered.kernel.since = std::max(body.since, kStreamingSince);
+  if (contains(body.text, "!nontemporal")) body.declarations += "!0 = !{i32 1}\n";
   lowered.kernel.ir =
       fmt::format("{}define void @conv2d({}) {} {{\nentry:\n{}}}\n{}{}", globals, parameters, function_attributes(c),
                   body.text, body.declarations.empty() ? "" : "\n", body.declarations);

@@ -32,9 +32,7 @@ Value unpack_nibbles(Context& c, const Value& bytes, bool with_sign) {
   }
   const Value low = low_nibbles(c, bytes, with_sign);
   const Value high = c.apply(with_sign ? "ashr" : "lshr", {bytes, c.number(bytes.type, 4)});
-  std::vector<int> mask;
-  for (int i = 0; i < nibbles.lanes; ++i) mask.push_back(i / 2 + i % 2 * bytes.type.lanes);
-  return c.shuffle(low, mask, &high);
+  return c.zip(low, high, nibbles.lanes);
 }
 
 Value load_one(Context& c, Memory& memory, const Index& offset) {
@@ -121,10 +119,8 @@ Value Context::load(const Tensor& tensor, std::span<const Coord> at, const Grid&
   const Type type = grid.of(type_of(memory.element));
   const Address address = locate(*this, tensor.layout, at, grid);
   const auto masked = [&](const char* name, const std::string& suffix, const Argument& where, int64_t alignment) {
-    const Value flags = lane_flags(*this, guards, grid);
-    const Value rest = fill != nullptr ? *fill : number(type, 0);
-    const std::vector<Argument> arguments{
-        where, {"i32", std::to_string(alignment)}, {flags.type.text(), flags.text}, {type.text(), rest.text}};
+    std::vector<Argument> arguments = masked_arguments(where, alignment, lane_flags(*this, guards, grid));
+    arguments.emplace_back(type.text(), (fill != nullptr ? *fill : number(type, 0)).text);
     return pure(type, call_text(type.text(), name, suffix, arguments), expanded_cost(type));
   };
 
@@ -132,14 +128,8 @@ Value Context::load(const Tensor& tensor, std::span<const Coord> at, const Grid&
   if (!value && !guards.empty() && grid.lanes > 0 && address.is_contiguous() && bits_of(memory.element) != 4) {
     // What the guards mask off gets no margin, so that reading it faults.
     if (!complete) touch(memory, reach(*this, address.base, type), type.bits / 8);
-    if (compresses(guards, grid)) {
-      const Value flags = lane_flags(*this, guards, grid);
-      const Value rest = fill != nullptr ? *fill : number(type, 0);
-      const std::vector<Argument> arguments{pointer_to(*this, memory, address.base, type.element()),
-                                            {flags.type.text(), flags.text},
-                                            {type.text(), rest.text}};
-      return pure(type, call_text(type.text(), "masked.expandload", type.mangled(), arguments), expanded_cost(type));
-    }
+    if (compresses(guards, grid))
+      return masked("masked.expandload", type.mangled(), pointer_to(*this, memory, address.base, type.element()), 0);
     return masked("masked.load", masked_suffix(type), pointer_to(*this, memory, address.base, type),
                   alignment_of(*this, address.base, type));
   }

@@ -4,6 +4,9 @@
 
 namespace convfuzz::gen {
 
+/// SME's streaming mode was still being written in the versions before.
+constexpr int kStreamingSince = 19;
+
 /// One buffer of a kernel.
 struct Memory {
   enum class Role : uint8_t { input, weights, before_operand, after_operand, parameters, scratch, output };

@@ -44,9 +44,14 @@ class Pieces {
   }
 
  private:
-  Value on(const std::function<Value(const Value&)>& part) {
+  using Part = std::function<Value(const Value&)>;
+
+  Value on(const Part& part) { return on(part, part); }
+
+  /// Runs the program on a part of the value, and on the same part of each operand.
+  Value on(const Part& of_value, const Part& of_operand) {
     Values parts;
-    for (const Value& input : inputs_) parts.push_back(part(input));
+    for (const Value& input : inputs_) parts.push_back((parts.empty() ? of_value : of_operand)(input));
     return c_.run(program_, parts, [&](const Value& flags) { return routed_condition(c_, flags); });
   }
 
@@ -62,13 +67,7 @@ class Pieces {
     const int half = (lanes_ + 1) / 2;
     const Value even = on([&](const Value& input) { return c_.slice(input, 0, half, 2); });
     const Value odd = on([&](const Value& input) { return c_.slice(input, 1, half, 2); });
-    return zipped(even, odd);
-  }
-
-  Value zipped(const Value& even, const Value& odd) {
-    std::vector<int> mask;
-    for (const int lane : order_) mask.push_back(lane / 2 + lane % 2 * even.type.lanes);
-    return c_.shuffle(even, mask, &odd);
+    return c_.zip(even, odd, lanes_);
   }
 
   /// Reads each pair of lanes as one word, and takes it apart by shifting.
@@ -84,7 +83,7 @@ class Pieces {
     };
     const Value even = half(0);
     const Value odd = half(1);
-    if (even.type.bits > 32) return zipped(even, odd);
+    if (even.type.bits > 32) return c_.zip(even, odd, lanes_);
     const Type words = word_of(even.type);
     const auto widened = [&](const Value& part) {
       return c_.resize(c_.bitcast(part, part.type.with_element(Type::integer(part.type.bits))), words.element(), false);
@@ -129,12 +128,15 @@ class Pieces {
     return c_.shuffle(result, places);
   }
 
+  Part shuffled(const std::vector<int>& order) {
+    return [this, &order](const Value& input) { return c_.shuffle(input, order); };
+  }
+
   Value in_order(const std::vector<int>& order) {
     // An operand may become a divisor, so none of its lanes is left undefined.
     std::vector<int> defined = order;
     std::ranges::replace(defined, -1, 0);
-    return restored(
-        on([&](const Value& input) { return c_.shuffle(input, &input == inputs_.data() ? order : defined); }), order);
+    return restored(on(shuffled(order), shuffled(defined)), order);
   }
 
   /// The order is a table in memory, which is the shape that pshufb, vpermd and tbl are matched from.
@@ -148,9 +150,7 @@ class Pieces {
       }
       return vector;
     };
-    return restored(
-        on([&](const Value& input) { return &input == inputs_.data() ? look_up(input) : c_.shuffle(input, order); }),
-        order);
+    return restored(on(look_up, shuffled(order)), order);
   }
 
   /// Moves the lanes that a mask in memory names to the front, as a sparse kernel does, and the others behind them.
@@ -165,11 +165,10 @@ class Pieces {
     std::vector<int> behind = order;
     std::fill_n(behind.begin(), std::ranges::count(bytes, 1), order.back());
     const auto pack = [&](const Value& input) {
-      if (&input != inputs_.data()) return c_.shuffle(input, order);
       return c_.call(input.type, "experimental.vector.compress", input.type.mangled(),
                      {input, flags, c_.shuffle(input, behind)});
     };
-    return restored(on(pack), order);
+    return restored(on(pack, shuffled(order)), order);
   }
 
   Value lane_by_lane() {

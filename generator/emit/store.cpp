@@ -61,8 +61,8 @@ bool store_adjacent(Context& c, Memory& memory, const Index& offset, const Value
 
 void store_masked(Context& c, const char* name, const std::string& suffix, const Value& value, const Argument& where,
                   int64_t alignment, const Value& flags) {
-  const std::vector<Argument> arguments{
-      {value.type.text(), value.text}, where, {"i32", std::to_string(alignment)}, {flags.type.text(), flags.text}};
+  std::vector<Argument> arguments = masked_arguments(where, alignment, flags);
+  arguments.emplace(arguments.begin(), value.type.text(), value.text);
   c.effect(c.call_text("void", name, suffix, arguments), expanded_cost(value.type));
 }
 
@@ -82,10 +82,8 @@ void store_compressed(Context& c, Memory& memory, const Index& offset, const Con
     return c.write(memory, offset, c.where(what.guards, what.grid, value, read_again(c, memory, offset, value.type)));
   }
   const Value flags = lane_flags(c, what.guards, what.grid);
-  const std::vector<Argument> arguments{{value.type.text(), value.text},
-                                        pointer_to(c, memory, offset, value.type.element()),
-                                        {flags.type.text(), flags.text}};
-  c.effect(c.call_text("void", "masked.compressstore", value.type.mangled(), arguments), expanded_cost(value.type));
+  store_masked(c, "masked.compressstore", value.type.mangled(), value,
+               pointer_to(c, memory, offset, value.type.element()), 0, flags);
 }
 
 /// For each element of the span, the lane that goes there, or -1.

@@ -7,27 +7,29 @@ namespace {
 constexpr size_t kPageSize = 4096;
 
 /// Calls `visit(lane, address)` for each active lane of a masked access, whose pointer or vector of
-/// pointers is at `pointer`. From LLVM 22 no alignment follows that operand.
+/// pointers is at `pointer`. From LLVM 22 no alignment follows that operand. The active lanes of a `packed` access
+/// lie side by side in memory.
 template <class Visit>
-void for_active_lanes(const Inputs& in, size_t pointer, const Shape& data, Visit visit) {
+void for_active_lanes(const Inputs& in, size_t pointer, const Shape& data, bool packed, Visit visit) {
   if (data.element == nullptr || data.lane.bits % 8 != 0) unsupported("a masked access to parts of bytes");
   const bool has_alignment = in.size() == 4, contiguous = in.shape(pointer).element == nullptr;
   size_t alignment = has_alignment ? in.number(pointer + 1) : std::max<size_t>(in.step.alignment, 1);
   if (alignment == 0) alignment = data.element->alignment;
   const Value& mask = in[pointer + (has_alignment ? 2 : 1)];
-  for (size_t lane = 0; lane < data.cells; ++lane) {
+  for (size_t lane = 0, active = 0; lane < data.cells; ++lane) {
     if (!mask.at(lane).known()) undefined("an undefined lane in a mask");
     if (mask[lane].bits == 0) continue;
     Cell address = in[pointer].at(contiguous ? 0 : lane);
     in.machine.memory.claim_alignment(address, alignment);
-    if (contiguous) address.bits += lane * data.element->bytes;
+    if (contiguous) address.bits += (packed ? active++ : lane) * data.element->bytes;
     visit(lane, address);
   }
 }
 
+template <bool Packed>
 Value run_masked_load(const Inputs& in) {
   Value result = in[in.size() - 1];
-  for_active_lanes(in, 0, in.result(), [&](size_t lane, Cell address) {
+  for_active_lanes(in, 0, in.result(), Packed, [&](size_t lane, Cell address) {
     result.at(lane) = in.machine.memory.load(address, *in.result().element, 1).at(0);
   });
   return result;
@@ -40,39 +42,10 @@ void mark_as_output(const Inputs& in) {
   }
 }
 
+template <bool Packed>
 Value run_masked_store(const Inputs& in) {
   mark_as_output(in);
-  for_active_lanes(in, 1, in.shape(0), [&](size_t lane, Cell address) {
-    in.machine.memory.store(address, *in.shape(0).element, std::span(in[0]).subspan(lane, 1), 1);
-  });
-  return {};
-}
-
-/// The same for an access whose active lanes lie side by side in memory. Its mask follows its pointer.
-template <class Visit>
-void for_packed_lanes(const Inputs& in, size_t pointer, const Shape& data, Visit visit) {
-  if (data.element == nullptr || data.lane.bits % 8 != 0) unsupported("a masked access to parts of bytes");
-  Cell address = in[pointer].at(0);
-  for (size_t lane = 0; lane < data.cells; ++lane) {
-    const Cell flag = in[pointer + 1].at(lane);
-    if (!flag.known()) undefined("an undefined lane in a mask");
-    if (flag.bits == 0) continue;
-    visit(lane, address);
-    address.bits += data.element->bytes;
-  }
-}
-
-Value run_expanding_load(const Inputs& in) {
-  Value result = in[2];
-  for_packed_lanes(in, 0, in.result(), [&](size_t lane, Cell address) {
-    result.at(lane) = in.machine.memory.load(address, *in.result().element, 1).at(0);
-  });
-  return result;
-}
-
-Value run_compressing_store(const Inputs& in) {
-  mark_as_output(in);
-  for_packed_lanes(in, 1, in.shape(0), [&](size_t lane, Cell address) {
+  for_active_lanes(in, 1, in.shape(0), Packed, [&](size_t lane, Cell address) {
     in.machine.memory.store(address, *in.shape(0).element, std::span(in[0]).subspan(lane, 1), 1);
   });
   return {};
@@ -157,12 +130,12 @@ Value run_free(const Inputs& in) {
 }
 
 constexpr NamedHandler kMemoryCalls[] = {
-    {"masked.load", run_masked_load},
-    {"masked.gather", run_masked_load},
-    {"masked.store", run_masked_store},
-    {"masked.scatter", run_masked_store},
-    {"masked.expandload", run_expanding_load},
-    {"masked.compressstore", run_compressing_store},
+    {"masked.load", run_masked_load<false>},
+    {"masked.gather", run_masked_load<false>},
+    {"masked.store", run_masked_store<false>},
+    {"masked.scatter", run_masked_store<false>},
+    {"masked.expandload", run_masked_load<true>},
+    {"masked.compressstore", run_masked_store<true>},
     {"memcpy", run_copy<false>},
     {"memmove", run_copy<true>},
     {"memset", run_memset},

@@ -1,0 +1,80 @@
+#include "fuzz/forecast.hpp"
+
+#include <algorithm>
+#include <boost/container_hash/hash.hpp>
+#include <cmath>
+
+#include "generator/fields.hpp"
+#include "generator/fused.hpp"
+
+namespace convfuzz {
+namespace {
+
+// Above 1, since a quick case also leaves time to run more inputs through code that has been reached before.
+constexpr double kThrift = 1.5;
+
+/// Each value that is not a default, and the pairs that instruction selection tells apart. The two back ends share
+/// none.
+std::vector<size_t> slots_of(const Case& subject, size_t count) {
+  const Configuration& configuration = subject.configuration;
+  const Workload& w = subject.workload;
+  const Schedule& s = subject.schedule;
+  const Arch arch = configuration.arch();
+  std::vector<size_t> slots;
+  slots.reserve(80);
+  const auto add = [&](std::string_view kind, const auto&... values) {
+    slots.push_back(boost::hash_value(std::tie(kind, arch, values...)) % count);
+  };
+  for (const gen::Field& field : gen::fields()) {
+    for (size_t i = 0; i < field.count; ++i) {
+      if (const int value = field.get(subject, i); value != field.initial(i)) add(field.name, i, value);
+    }
+  }
+  for (const gen::LayoutField& layout : gen::kLayoutFields) add(layout.name, w.*layout.member);
+  add("reduction", s.reduction);
+  add("triple", configuration.triple);
+  add("cpu", configuration.cpu);
+  add("level", configuration.level);
+  add("opt", configuration.opt);
+  for (const std::string& feature : configuration.features) add("feature", feature);
+  add("cpu and type", configuration.cpu, w.accumulator);
+  add("vector", s.lanes, s.scalable, w.accumulator);
+  add("chains", w.before.size(), w.after.size());
+  for (auto [chain, element] : {std::pair{&w.before, w.input}, {&w.after, w.accumulator}}) {
+    for (const Fused& fused : *chain) {
+      add("fused", fused.name);
+      add("fused on", fused.name, element);
+      element = gen::element_after(fused, element);
+    }
+  }
+  return slots;
+}
+
+}  // namespace
+
+Forecast::Weights Forecast::predict(const std::vector<size_t>& slots) const {
+  Weights sum = base_;
+  for (const size_t slot : slots)
+    sum = {sum.log_odds + weights_[slot].log_odds, sum.log_seconds + weights_[slot].log_seconds};
+  return sum;
+}
+
+double Forecast::promise(const Case& subject) const {
+  const Weights expected = predict(slots_of(subject, kSlots));
+  return expected.log_odds - kThrift * expected.log_seconds;
+}
+
+void Forecast::learn(const Case& subject, double gain, double seconds) {
+  const std::vector<size_t> slots = slots_of(subject, kSlots);
+  const Weights expected = predict(slots);
+  const double surprise = gain - 1 / (1 + std::exp(-expected.log_odds));
+  const double delay = std::log(std::max(seconds, 1e-4)) - expected.log_seconds;
+  // As a campaign's yield falls, common properties take the blame, which leaves the rare ones looking better.
+  const auto step = [&](Weights& weights, double odds_rate, double seconds_rate) {
+    weights = {weights.log_odds + odds_rate * surprise, weights.log_seconds + seconds_rate * delay};
+  };
+  step(base_, 0.02, 0.01);
+  for (const size_t slot : slots) step(weights_[slot], 0.012, 0.25 / static_cast<double>(slots.size()));
+}
+
+}  // namespace convfuzz
