@@ -15,10 +15,28 @@ namespace {
 constexpr double kTimeoutBudget = 0.08;
 constexpr double kDoubtBudget = 0.15;
 constexpr double kCredit = 30;
-// A failure that resists shrinking this long waits for the next run: its bug mostly comes again in a smaller case.
+// A failure that is still large after the first of these times is put off: its bug mostly comes again in a smaller
+// case. Each time that happens, its symptom gets twice as long, up to the second.
+constexpr double kFirstPatience = 4;
 constexpr double kShrinkingSeconds = 15;
 constexpr size_t kMostPostponed = 8;
 constexpr int kBloated = 16;
+
+/// Stops after `patience` seconds while the failure is still large, and else after `longest`. False in the first case.
+bool shrink_within(Minimization& minimization, double patience, double longest) {
+  Predicate& predicate = minimization.predicate();
+  const auto is_large = [](const Subject& subject) { return ir::count_instructions(subject.ir, false) >= kBloated; };
+  const double start = now();
+  predicate.on_progress = [&](const Subject& best, int) {
+    predicate.stop_at(start + (is_large(best) ? patience : longest));
+  };
+  predicate.on_progress(predicate.best(), 0);
+  minimization.shrink();
+  const bool resisted = predicate.is_out_of_time() && is_large(predicate.best());
+  predicate.on_progress = nullptr;
+  predicate.stop_at(0);
+  return !resisted;
+}
 
 }  // namespace
 
@@ -111,13 +129,22 @@ bool Triage::consider(const Case& subject, const Toolchain& toolchain, const Out
   // On disk first: if this process is killed or runs out of time, the next run takes it up.
   const fs::path pending = Store::put(store_.pending(), subject);
   const Pursuit pursuit = pursue(kernel, subject, toolchain, suspicion, thorough);
-  if (pursuit != Pursuit::postponed || list_folder(store_.pending()).size() > kMostPostponed) fs::remove(pending);
+  const bool waits = pursuit == Pursuit::postponed || pursuit == Pursuit::given_up;
+  if (!waits || list_folder(store_.pending()).size() > kMostPostponed) fs::remove(pending);
+  if (pursuit == Pursuit::postponed) postponed_.push_back({subject, &toolchain, suspicion, pending});
   ledger_.spent_on(Tally::minimizing);
   return pursuit == Pursuit::found;
 }
 
 void Triage::follow_up() {
+  if (!postponed_.empty() && ledger_.share(Tally::minimizing, kCredit) < 2 * kDoubtBudget) {
+    const Postponed next = postponed_.front();
+    postponed_.pop_front();
+    fs::remove(next.file);
+    consider(next.subject, *next.toolchain, next.suspicion, false);
+  }
   if (bystanders_.empty()) return;
+
   const auto next = bystanders_.extract(bystanders_.begin());
   const auto& [subject, toolchain] = next.mapped();
   if (!catalogue_.find({subject.configuration.arch(), next.key()}))
@@ -152,12 +179,10 @@ Triage::Pursuit Triage::pursue(const Subject& subject, const std::optional<Case>
 
   Minimization minimization(crew_, subject, source, {{&toolchain, failure}}, plan_.limits,
                             plan_.baseline ? &*plan_.baseline : nullptr);
-  minimization.predicate().stop_at(now() + (thorough ? 10 : 1) * std::max(kShrinkingSeconds, plan_.limits.seconds));
-  minimization.shrink();
-  const bool cut_short = minimization.predicate().is_out_of_time();
-  minimization.predicate().stop_at(0);
-  if (cut_short && !thorough && ir::count_instructions(minimization.predicate().best().ir, false) >= kBloated) {
-    return Pursuit::postponed;
+  const double longest = (thorough ? 10 : 1) * std::max(kShrinkingSeconds, plan_.limits.seconds);
+  double& patience = patience_.try_emplace(toolchain.label + failure.signature(), kFirstPatience).first->second;
+  if (!shrink_within(minimization, thorough ? longest : std::min(patience, longest), longest) && !thorough) {
+    return std::exchange(patience, 2 * patience) < longest ? Pursuit::postponed : Pursuit::given_up;
   }
   if (source)
     bystanders_.insert(minimization.predicate().bystanders().begin(), minimization.predicate().bystanders().end());

@@ -1,4 +1,6 @@
 #pragma once
+#include <deque>
+
 #include "corpus/catalogue.hpp"
 #include "fuzz/ledger.hpp"
 #include "fuzz/plan.hpp"
@@ -14,7 +16,7 @@ class Triage {
 
   /// A failure that a worker has shown. True when it led to a new finding.
   bool consider(const Case& subject, const Toolchain& toolchain, const Outcome& suspicion, bool thorough);
-  /// Minimizes one of the other failures that earlier minimizations have met, if there is any.
+  /// Minimizes one of the other failures that earlier minimizations have met, and a postponed one if there is time.
   void follow_up();
   /// Takes in what other jobs have stored.
   void refresh();
@@ -22,7 +24,14 @@ class Triage {
   void retry_stored();
 
  private:
-  enum class Pursuit { found, nothing_new, postponed };
+  /// A postponed failure is tried again in this campaign, and one that is given up in the next.
+  enum class Pursuit { found, nothing_new, postponed, given_up };
+  struct Postponed {
+    Case subject;
+    const Toolchain* toolchain;
+    Outcome suspicion;
+    fs::path file;
+  };
   /// A guess at the bug behind a failure that leaves no message, from the traits of the case.
   struct Trigger {
     std::string signature;
@@ -56,6 +65,8 @@ class Triage {
   std::map<std::string, Cause> silent_causes_;  ///< Of the findings that leave no message, by id.
   std::vector<Trigger> triggers_;
   std::map<std::string, int> unconfirmed_;
+  std::map<std::string, double> patience_;
+  std::deque<Postponed> postponed_;
   std::map<std::string, Bystander> bystanders_;
 };
 

@@ -21,7 +21,7 @@ bool uses_soft_float(const Subject& program) {
 std::string stock_witness(const Toolchain& toolchain, const Subject& program, Limits limits,
                           std::span<const Toolchain> others) {
   const auto is_right = [&](const Toolchain& compiler, const Configuration& configuration) {
-    const Outcome outcome = try_stock(compiler, {program.ir, configuration, program.harness}, limits.at_most(5));
+    const Outcome outcome = try_stock(compiler, {program.ir, configuration, program.harness}, limits);
     return outcome.verdict == Verdict::ok && outcome.executed;
   };
   for (auto other = others.rbegin(); other != others.rend(); ++other) {
@@ -57,7 +57,9 @@ void require_witness(Outcome& outcome, const Toolchain& toolchain, const Subject
   } else if (meaning.status == Status::returned && meaning.exit_code != 0) {
     doubt = "by the IR's own meaning, main does not return 0";
   } else {
-    outcome.witness = stock_witness(toolchain, program, limits, others);
+    // Another level or target may hang on it, which is worth less of a wait when there is a witness already.
+    outcome.witness =
+        stock_witness(toolchain, program, limits.at_most(meaning.status == Status::returned ? 1 : 5), others);
     if (meaning.status == Status::returned) {
       outcome.witness += outcome.witness.empty() ? "convfuzz's interpreter" : ", and convfuzz's interpreter";
     }

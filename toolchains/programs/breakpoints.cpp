@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstring>
 #include <span>
 #include <vector>
@@ -36,7 +35,7 @@ std::vector<uint8_t> removed_here;
 std::vector<Instruction> originals;
 protocol::Hits* hits = nullptr;
 bool reporting = false;
-std::span<char> huge_code;
+SignalHandler on_other_trap = nullptr;
 
 template <class T>
 std::span<T> map_file(int descriptor, int protection) {
@@ -53,13 +52,12 @@ void patch(size_t block, Instruction instruction) {
   __builtin___clear_cache(place, place + sizeof instruction);
 }
 
-void on_trap(int /*signal*/, siginfo_t* /*info*/, void* context) {
+void on_trap(int signal, siginfo_t* info, void* context) {
   const auto offset = rewind_to_trap(*static_cast<ucontext_t*>(context)) - library_base;
   const auto found = std::lower_bound(offsets.begin(), offsets.end(), offset);
   const size_t block = found - offsets.begin();
   if (found == offsets.end() || *found != offset || originals[block] == kTrap) {
-    std::signal(SIGTRAP, SIG_DFL);  // LLVM's own trap: it fires again and ends the process.
-    return;
+    return on_other_trap(signal, info, context);
   }
   patch(block, originals[block]);
   if (seen_anywhere[block] != 0) return;
@@ -79,7 +77,7 @@ void use_huge_pages(char* start, size_t size) {
   char* copy = aligned(static_cast<char*>(room));
   if (madvise(copy, length, MADV_HUGEPAGE) == 0) {
     std::memcpy(copy, first, length);
-    if (mremap(copy, length, length, MREMAP_MAYMOVE | MREMAP_FIXED, first) != MAP_FAILED) huge_code = {first, length};
+    mremap(copy, length, length, MREMAP_MAYMOVE | MREMAP_FIXED, first);
   }
   munmap(room, length + huge);
 }
@@ -108,10 +106,11 @@ void plant_breakpoints(const char* library, const char* blocks, const char* seen
   }
 }
 
-void claim_trap_signal() {
+void claim_trap_signal(SignalHandler otherwise) {
+  on_other_trap = otherwise;
   struct sigaction action {};
   action.sa_sigaction = on_trap;
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
   sigaction(SIGTRAP, &action, nullptr);
 }
 
@@ -126,11 +125,6 @@ void drop_seen_breakpoints() {
       removed_here[block] = 1;
     }
   }
-}
-
-void mend_huge_pages() {
-  constexpr int collapse = 25;  // MADV_COLLAPSE, from Linux 6.1.
-  madvise(huge_code.data(), huge_code.size(), collapse);
 }
 
 void report_hits(bool on) { reporting = on; }

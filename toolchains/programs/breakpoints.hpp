@@ -1,4 +1,5 @@
 #pragma once
+#include <csignal>
 
 // Block coverage of a stock libLLVM: every block that no worker has run yet begins with a breakpoint, which is
 // removed when it first fires. Code that is already covered runs at full speed.
@@ -7,14 +8,12 @@ namespace convfuzz::worker {
 /// `blocks` lists the offsets of the loaded library's blocks; `seen` has a byte for each, shared among workers.
 /// Does nothing where the host does not allow it.
 void plant_breakpoints(const char* library, const char* blocks, const char* seen);
-/// Handles SIGTRAP, which must be done before any is planted.
-void claim_trap_signal();
+using SignalHandler = void (*)(int, siginfo_t*, void*);
+/// Handles SIGTRAP, which must be done before any is planted. LLVM's own traps go to `otherwise`.
+void claim_trap_signal(SignalHandler otherwise);
 /// Removes the breakpoints of blocks that have been seen since, so that a new fork does not meet them again.
 void drop_seen_breakpoints();
 /// Whether new blocks are reported to the parent.
 void report_hits(bool on);
-
-/// Joins the huge pages that this fork has split by removing breakpoints.
-void mend_huge_pages();
 
 }  // namespace convfuzz::worker

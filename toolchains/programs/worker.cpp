@@ -2,66 +2,21 @@
 //
 // Loads one libLLVM and warms it up. A fork of it then compiles job after job; when that dies, another is forked.
 // BLOCKS and SEEN are the coverage files, or empty.
-#include <execinfo.h>
 #include <malloc.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include <algorithm>
 #include <csignal>
-#include <cstdio>
-#include <cstdlib>
 
 #include "toolchains/programs/breakpoints.hpp"
 #include "toolchains/programs/channel.hpp"
 #include "toolchains/programs/compiler.hpp"
+#include "toolchains/programs/crashes.hpp"
 
 namespace convfuzz::worker {
 namespace {
 
 using protocol::Message;
-
-struct sigaction llvm_handler {};
-bool stack_wanted = true;
-
-void on_crash(int signal, siginfo_t* info, void* context) {
-  // The parent's SIGABRT asks only for the running pass. Naming frames is slow, so name few.
-  if (stack_wanted && !(signal == SIGABRT && info->si_code == SI_USER)) {
-    std::array<void*, protocol::kMostFrames> frames{};
-    const int depth = backtrace(frames.data(), frames.size());
-    backtrace_symbols_fd(frames.data(), std::min(depth, 16), protocol::kLog);
-    if (depth == protocol::kMostFrames) dprintf(protocol::kLog, "%s\n", protocol::kDeepStack);
-  }
-  if ((llvm_handler.sa_flags & SA_SIGINFO) != 0) {
-    llvm_handler.sa_sigaction(signal, info, context);
-  } else if (llvm_handler.sa_handler != SIG_DFL) {
-    llvm_handler.sa_handler(signal);
-  }
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-void on_fatal_error(const char* message) {
-  dprintf(protocol::kLog, "LLVM ERROR: %s\n", message);
-  stack_wanted = false;
-  std::abort();
-}
-
-void handle_crashes() {
-  // Both before and after: LLVM takes the signal, and when it crashes it puts back the handler that it found.
-  claim_trap_signal();
-  report_crashes(on_fatal_error);
-  claim_trap_signal();
-  void* frame = nullptr;
-  backtrace(&frame, 1);  // Its first call loads a library, which a signal handler must not do.
-  static std::array<char, 1 << 18> spare_stack;
-  const stack_t stack{spare_stack.data(), 0, spare_stack.size()};
-  sigaltstack(&stack, nullptr);
-  struct sigaction action {};
-  action.sa_sigaction = on_crash;
-  action.sa_flags = static_cast<int>(SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESETHAND);
-  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT}) sigaction(signal, &action, &llvm_handler);
-}
 
 /// Builds LLVM's lazy tables once, so that no fork has to.
 void warm_up() {
@@ -75,8 +30,7 @@ void warm_up() {
 [[noreturn]] void serve() {
   protocol::tell(Message::ready, getpid());
   std::string output;
-  for (int jobs = 1;; ++jobs) {
-    if (jobs % 16 == 0) mend_huge_pages();
+  for (;;) {
     const std::string bytes = protocol::await_request();
     Request request;
     std::string_view rest = bytes;
