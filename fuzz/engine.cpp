@@ -61,7 +61,7 @@ class Engine {
         std::error_code gone;
         const bool stale = fs::file_time_type::clock::now() - fs::last_write_time(file, gone) > std::chrono::days(30);
         const bool failed = subject && in_scope(*subject) && tester_.test(*subject, Tester::Effort::thorough).failed;
-        if (failed || stale) fs::remove(file);
+        if ((failed && !tester_.triage().is_postponed(file)) || stale) fs::remove(file);
       });
     }
     // Small cases first, so that the large ones that add nothing to them are the ones to be pruned.

@@ -11,15 +11,18 @@
 namespace convfuzz {
 namespace {
 
-// The parts of a campaign's time that may go to second looks at long compiles, and at bugs that are probably known.
-constexpr double kTimeoutBudget = 0.08;
-constexpr double kDoubtBudget = 0.15;
+// The parts of a campaign's time that may go to waiting for compiles, and to second looks at bugs that are probably
+// known.
+constexpr double kTimeoutBudget = 0.09;
+constexpr double kSecondLookBudget = 0.2;
 constexpr double kCredit = 30;
+// Hangs come early, so their budget is that of the next ten minutes too.
+constexpr double kAdvance = 600;
 // A failure that is still large after the first of these times is put off: its bug mostly comes again in a smaller
 // case. Each time that happens, its symptom gets twice as long, up to the second.
 constexpr double kFirstPatience = 4;
 constexpr double kShrinkingSeconds = 15;
-constexpr size_t kMostPostponed = 8;
+constexpr size_t kMostPostponed = 64;
 constexpr int kBloated = 16;
 
 /// Stops after `patience` seconds while the failure is still large, and else after `longest`. False in the first case.
@@ -93,9 +96,16 @@ bool Triage::count_if_known(const Cause& cause) {
   return true;
 }
 
+/// A hang is one only after the whole timeout. The first is always worth that.
+bool Triage::can_wait_for_hang() const {
+  const double ahead = ledger_.elapsed() + kAdvance;
+  const double length = plan_.seconds > 0 ? std::min(plan_.seconds, ahead) : ahead;
+  return !has_waited_ || ledger_.spent(Tally::timeouts) + 1.1 * plan_.limits.seconds <= kTimeoutBudget * length;
+}
+
 /// Most compiles that pass the screen's limit are only large, and end soon after.
-bool Triage::is_endless_enough(const Subject& subject, const Toolchain& toolchain) {
-  const Limits longer = plan_.limits.at_most(slow_threshold(subject.ir) / 2);
+bool Triage::is_endless_enough(const Subject& subject, const Toolchain& toolchain, const Outcome& suspicion) {
+  const Limits longer = plan_.limits.at_most(std::max(2 * suspicion.seconds, slow_threshold(subject.ir) / 4));
   const bool endless =
       is_endless(crew_.lab().compile(toolchain, {subject.ir, subject.configuration}, longer).signature());
   ledger_.spent_on(Tally::timeouts);
@@ -104,12 +114,13 @@ bool Triage::is_endless_enough(const Subject& subject, const Toolchain& toolchai
 
 bool Triage::consider(const Case& subject, const Toolchain& toolchain, const Outcome& suspicion, bool thorough) {
   const std::string signature = suspicion.signature();
-  if (Cause::is_telling(signature)) {
-    if (count_if_known({subject.configuration.arch(), signature})) return false;
-  } else if (Trigger* trigger = guess(subject, toolchain, signature)) {
+  if (Cause::is_telling(signature) && count_if_known({subject.configuration.arch(), signature})) return false;
+  if (Trigger* trigger = guess(subject, toolchain, signature)) {
     // The guess can be wrong, so some are minimized all the same: fewer, the more often it has been looked into.
-    const bool doubt = ledger_.share(Tally::minimizing, kCredit) < kDoubtBudget * (is_endless(signature) ? 1 : 2) &&
-                       random_.below(1 + trigger->confirmations * (is_endless(signature) ? 8 : 1)) == 0;
+    const bool endless = is_endless(signature);
+    const bool in_budget = endless ? ledger_.share(Tally::timeouts, kCredit) < kTimeoutBudget / 2
+                                   : ledger_.share(Tally::minimizing, kCredit) < kSecondLookBudget;
+    const bool doubt = in_budget && random_.below(1 + trigger->confirmations * (endless ? 8 : 1)) == 0;
     if (!doubt && !thorough) {
       if (!trigger->id.empty()) hit(trigger->id);
       return false;
@@ -119,30 +130,45 @@ bool Triage::consider(const Case& subject, const Toolchain& toolchain, const Out
   // What stock tools keep refusing is an artefact of the worker.
   if (random_.below(1 + unconfirmed_[toolchain.label + signature]) > 4 && !thorough) return false;
   const Subject kernel = subject_of(subject, suspicion.verdict == Verdict::wrong);
-  if (is_endless(signature)) {
-    if (ledger_.share(Tally::timeouts, kCredit) > kTimeoutBudget && !thorough) return false;
-    if (!is_endless_enough(kernel, toolchain)) return false;
-  }
   if (plan_.baseline && crew_.lab().screen(*plan_.baseline, kernel, plan_.limits.at_most(0.3)).verdict != Verdict::ok)
     return false;
+  if (is_endless(signature) && !can_wait_for_hang()) {
+    postpone({subject, &toolchain, suspicion});
+    return false;
+  }
+  if (is_endless(signature) && !is_endless_enough(kernel, toolchain, suspicion)) return false;
 
   // On disk first: if this process is killed or runs out of time, the next run takes it up.
   const fs::path pending = Store::put(store_.pending(), subject);
   const Pursuit pursuit = pursue(kernel, subject, toolchain, suspicion, thorough);
-  const bool waits = pursuit == Pursuit::postponed || pursuit == Pursuit::given_up;
-  if (!waits || list_folder(store_.pending()).size() > kMostPostponed) fs::remove(pending);
-  if (pursuit == Pursuit::postponed) postponed_.push_back({subject, &toolchain, suspicion, pending});
+  if (pursuit != Pursuit::given_up || list_folder(store_.pending()).size() > kMostPostponed) fs::remove(pending);
+  if (pursuit == Pursuit::postponed) postpone({subject, &toolchain, suspicion});
   ledger_.spent_on(Tally::minimizing);
   return pursuit == Pursuit::found;
 }
 
+void Triage::postpone(Postponed failure) {
+  if (list_folder(store_.pending()).size() >= kMostPostponed * plan_.jobs) return;
+  failure.file = Store::put(store_.pending(), failure.subject);
+  postponed_.push_back(std::move(failure));
+}
+
+bool Triage::is_postponed(const fs::path& file) const {
+  return std::ranges::count(postponed_, file, &Postponed::file) > 0;
+}
+
 void Triage::follow_up() {
-  if (!postponed_.empty() && ledger_.share(Tally::minimizing, kCredit) < 2 * kDoubtBudget) {
-    const Postponed next = postponed_.front();
-    postponed_.pop_front();
-    fs::remove(next.file);
+  const auto due = std::ranges::find_if(postponed_, [&](const Postponed& failure) {
+    return is_endless(failure.suspicion.signature()) ? can_wait_for_hang()
+                                                     : ledger_.share(Tally::minimizing, kCredit) < kSecondLookBudget;
+  });
+  if (due != postponed_.end()) {
+    const Postponed next = *due;
+    postponed_.erase(due);
+    if (!is_postponed(next.file)) fs::remove(next.file);
     consider(next.subject, *next.toolchain, next.suspicion, false);
   }
+
   if (bystanders_.empty()) return;
 
   const auto next = bystanders_.extract(bystanders_.begin());
@@ -187,7 +213,10 @@ Triage::Pursuit Triage::pursue(const Subject& subject, const std::optional<Case>
   if (source)
     bystanders_.insert(minimization.predicate().bystanders().begin(), minimization.predicate().bystanders().end());
   const Cause cause = minimization.cause();
+  ledger_.spent_on(Tally::minimizing);
   const bool is_new = !count_if_known(cause) && keep(minimization);
+  if (endless) ledger_.spent_on(Tally::timeouts);
+  has_waited_ = has_waited_ || (endless && is_new);
   if (const auto& smallest = minimization.smallest_case(); smallest && !is_new) {
     const auto all = with_configuration(traits(*smallest), minimization.predicate().best().configuration);
     if (guess(*smallest, toolchain, cause.signature) == nullptr) {

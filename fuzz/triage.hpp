@@ -18,6 +18,8 @@ class Triage {
   bool consider(const Case& subject, const Toolchain& toolchain, const Outcome& suspicion, bool thorough);
   /// Minimizes one of the other failures that earlier minimizations have met, and a postponed one if there is time.
   void follow_up();
+  /// Whether that file of the store's pending failures still waits for its turn.
+  bool is_postponed(const fs::path& file) const;
   /// Takes in what other jobs have stored.
   void refresh();
   /// Tries each stored finding on the toolchains that it has not met, and marks those that are fixed.
@@ -46,7 +48,9 @@ class Triage {
   Trigger* guess(const Case& subject, const Toolchain& toolchain, const std::string& signature);
   bool count_if_known(const Cause& cause);
   void hit(const std::string& id);
-  bool is_endless_enough(const Subject& subject, const Toolchain& toolchain);
+  bool can_wait_for_hang() const;
+  bool is_endless_enough(const Subject& subject, const Toolchain& toolchain, const Outcome& suspicion);
+  void postpone(Postponed failure);
   Pursuit pursue(const Subject& subject, const std::optional<Case>& source, const Toolchain& toolchain,
                  const Outcome& suspicion, bool thorough);
   bool keep(Minimization& minimization);
@@ -67,6 +71,7 @@ class Triage {
   std::map<std::string, int> unconfirmed_;
   std::map<std::string, double> patience_;
   std::deque<Postponed> postponed_;
+  bool has_waited_ = false;
   std::map<std::string, Bystander> bystanders_;
 };
 
