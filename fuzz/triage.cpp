@@ -188,7 +188,7 @@ Triage::Pursuit Triage::pursue(const Subject& subject, const std::optional<Case>
                                const Outcome& suspicion, bool thorough) {
   // An endless compile is confirmed once it is small: the whole timeout is too dear to pay twice.
   const bool endless = is_endless(suspicion.signature());
-  const Outcome failure = endless ? suspicion : corroborate(toolchain, subject, plan_.limits, all_);
+  const Outcome failure = endless ? suspicion : corroborate(suspicion, toolchain, subject, plan_.limits, all_);
   if (failure.unblamed) keep_unblamed(subject, source, failure);
   if (!failure.failed()) {
     if (suspicion.verdict != Verdict::wrong) ++unconfirmed_[toolchain.label + suspicion.signature()];
