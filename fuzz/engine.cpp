@@ -153,7 +153,7 @@ class Engine {
     if (generated) {
       balance_.note(entry.origin == Origin::drawn, result.new_blocks.size());
       // A kernel that is only compiled cannot show wrong code.
-      const double gain = result.new_blocks.empty() ? 0 : result.executed ? 1 : 0.6;
+      const double gain = result.new_blocks.empty() || result.failed ? 0 : result.executed ? 1 : 0.6;
       forecast_.learn(*entry.subject, result.found ? 1 : gain, result.seconds);
     }
     if (entry.origin != Origin::stored) {

@@ -3,6 +3,7 @@
 #include "support/error.hpp"
 #include "support/text.hpp"
 #include "toolchains/machine_code.hpp"
+#include "toolchains/programs/protocol.hpp"
 
 namespace convfuzz {
 namespace {
@@ -32,6 +33,6 @@ Coverage::Coverage(const Toolchain& toolchain) {
   seen_.assign(std::string(list.size() / sizeof(uint32_t), '\0'));
 }
 
-size_t Coverage::reached() const { return std::ranges::count(seen_.content(), '\1'); }
+size_t Coverage::reached() const { return std::ranges::count(seen_.content(), protocol::kSeen); }
 
 }  // namespace convfuzz

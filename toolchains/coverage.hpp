@@ -16,6 +16,7 @@ class Coverage {
   /// Finds the library's blocks, or takes them from the cache.
   explicit Coverage(const Toolchain& toolchain);
   CoverageFiles files() const { return {blocks_.path(), seen_.path()}; }
+  /// Without those that `opt` ran first.
   size_t reached() const;
 
  private:

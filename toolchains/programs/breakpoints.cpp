@@ -34,7 +34,7 @@ std::span<uint8_t> seen_anywhere;
 std::vector<uint8_t> removed_here;
 std::vector<Instruction> originals;
 protocol::Hits* hits = nullptr;
-bool reporting = false;
+Stage stage = Stage::warming_up;
 SignalHandler on_other_trap = nullptr;
 
 template <class T>
@@ -61,8 +61,8 @@ void on_trap(int signal, siginfo_t* info, void* context) {
   }
   patch(block, originals[block]);
   if (seen_anywhere[block] != 0) return;
-  seen_anywhere[block] = 1;
-  if (reporting && hits->count < protocol::Hits::kCapacity) hits->blocks[hits->count++] = block;
+  seen_anywhere[block] = stage == Stage::optimizing ? protocol::kSeenInOpt : protocol::kSeen;
+  if (stage == Stage::generating && hits->count < protocol::Hits::kCapacity) hits->blocks[hits->count++] = block;
 }
 
 /// Moves the code to huge pages where the system has them. Planting copies all of it anyway, and on small pages each
@@ -122,11 +122,11 @@ void drop_seen_breakpoints() {
     for (size_t block = start; block < end; ++block) {
       if (seen_anywhere[block] == removed_here[block]) continue;
       patch(block, originals[block]);
-      removed_here[block] = 1;
+      removed_here[block] = seen_anywhere[block];
     }
   }
 }
 
-void report_hits(bool on) { reporting = on; }
+void enter(Stage next) { stage = next; }
 
 }  // namespace convfuzz::worker

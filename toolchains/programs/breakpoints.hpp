@@ -13,7 +13,9 @@ using SignalHandler = void (*)(int, siginfo_t*, void*);
 void claim_trap_signal(SignalHandler otherwise);
 /// Removes the breakpoints of blocks that have been seen since, so that a new fork does not meet them again.
 void drop_seen_breakpoints();
-/// Whether new blocks are reported to the parent.
-void report_hits(bool on);
+
+/// Only the new blocks of code generation are reported: the optimizer's would draw the search away from it.
+enum class Stage { warming_up, optimizing, generating };
+void enter(Stage next);
 
 }  // namespace convfuzz::worker

@@ -27,6 +27,10 @@ enum Field { kTriple, kCpu, kFeatures, kLevel, kPasses, kEmit, kIr, kFields };
 constexpr const char* kDeepStack = "(the stack is full)";
 constexpr int kMostFrames = 256;
 
+/// The shared map has a byte for each block: 0, or which stage ran it first.
+constexpr uint8_t kSeen = 1;
+constexpr uint8_t kSeenInOpt = 2;
+
 /// The blocks that a worker has been the first to run, since the parent last emptied this.
 struct Hits {
   static constexpr uint32_t kCapacity = 1 << 18;

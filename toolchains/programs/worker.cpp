@@ -38,10 +38,9 @@ void warm_up() {
       field = rest.substr(0, &field == &request.back() ? rest.size() - 1 : rest.find('\0'));
       rest.remove_prefix(field.size() + 1);
     }
-    // The optimizer's blocks would draw the search away from the code generators.
-    report_hits(request[protocol::kPasses].empty());
+    enter(request[protocol::kPasses].empty() ? Stage::generating : Stage::optimizing);
     const bool compiled = compile(request, output, [] {
-      report_hits(true);
+      enter(Stage::generating);
       protocol::tell(Message::stage);
     });
     protocol::reply(compiled ? output : "");
