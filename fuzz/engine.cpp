@@ -37,8 +37,6 @@ constexpr int kCrossPercent = 40;
 constexpr int kMostErrorsInARow = 20;
 constexpr int kMostUntestedInARow = 5000;
 constexpr size_t kLargestCorpus = 200'000;
-// What is left of the 10 s by which a campaign may overrun, for a minimization that is under way.
-constexpr double kGrace = 6;
 
 class Engine {
  public:
@@ -61,7 +59,7 @@ class Engine {
         std::error_code gone;
         const bool stale = fs::file_time_type::clock::now() - fs::last_write_time(file, gone) > std::chrono::days(30);
         const bool failed = subject && in_scope(*subject) && tester_.test(*subject, Tester::Effort::thorough).failed;
-        if ((failed && !tester_.triage().is_postponed(file)) || stale) fs::remove(file);
+        if ((failed && !tester_.triage().backlog().holds(file)) || stale) fs::remove(file);
       });
     }
     // Small cases first, so that the large ones that add nothing to them are the ones to be pruned.
@@ -153,8 +151,8 @@ class Engine {
     if (generated) {
       balance_.note(entry.origin == Origin::drawn, result.new_blocks.size());
       // A kernel that is only compiled cannot show wrong code.
-      const double gain = result.new_blocks.empty() || result.failed ? 0 : result.executed ? 1 : 0.6;
-      forecast_.learn(*entry.subject, result.found ? 1 : gain, result.seconds);
+      const double new_code = result.new_blocks.empty() || result.failed ? 0 : result.executed ? 1 : 0.6;
+      forecast_.learn(*entry.subject, {new_code, result.rarity, result.seconds});
     }
     if (entry.origin != Origin::stored) {
       ++cases_;
@@ -255,7 +253,7 @@ std::string_view as_text(const uint8_t* data, size_t size) { return {reinterpret
 void run_engine() {
   catch_stop_signals();
   Assignment assignment = decode_assignment(read_file(fmt::format("/proc/self/fd/{}", kAssignmentDescriptor)));
-  if (assignment.deadline > 0) set_deadline(assignment.deadline + kGrace);
+  if (assignment.deadline > 0) set_deadline(assignment.deadline + Plan::kGrace);
   const std::string seed = fmt::format("-seed={}", assignment.plan.seed % 1'000'000'007 + 1);
   Engine only(std::move(assignment));
   engine = &only;

@@ -12,6 +12,8 @@ namespace {
 
 // Above 1, since a quick case also leaves time to run more inputs through code that has been reached before.
 constexpr double kThrift = 1.5;
+// With more, a campaign dwells on the bugs that it knows.
+constexpr double kWorthOfFailures = 0.3;
 
 /// Each value that is not a default, and the pairs that instruction selection tells apart. The two back ends share
 /// none.
@@ -54,27 +56,27 @@ std::vector<size_t> slots_of(const Case& subject, size_t count) {
 
 Forecast::Weights Forecast::predict(const std::vector<size_t>& slots) const {
   Weights sum = base_;
-  for (const size_t slot : slots)
-    sum = {sum.log_odds + weights_[slot].log_odds, sum.log_seconds + weights_[slot].log_seconds};
+  for (const size_t slot : slots) std::ranges::transform(sum, weights_[slot], sum.begin(), std::plus());
   return sum;
 }
 
 double Forecast::promise(const Case& subject) const {
-  const Weights expected = predict(slots_of(subject, kSlots));
-  return expected.log_odds - kThrift * expected.log_seconds;
+  const auto [new_code, rare_failure, seconds] = predict(slots_of(subject, kSlots));
+  return new_code + kWorthOfFailures * rare_failure - kThrift * seconds;
 }
 
-void Forecast::learn(const Case& subject, double gain, double seconds) {
+void Forecast::learn(const Case& subject, const Lesson& lesson) {
   const std::vector<size_t> slots = slots_of(subject, kSlots);
-  const Weights expected = predict(slots);
-  const double surprise = gain - 1 / (1 + std::exp(-expected.log_odds));
-  const double delay = std::log(std::max(seconds, 1e-4)) - expected.log_seconds;
-  // As a campaign's yield falls, common properties take the blame, which leaves the rare ones looking better.
-  const auto step = [&](Weights& weights, double odds_rate, double seconds_rate) {
-    weights = {weights.log_odds + odds_rate * surprise, weights.log_seconds + seconds_rate * delay};
+  const auto [new_code, rare_failure, seconds] = predict(slots);
+  const auto chance = [](double log_odds) { return 1 / (1 + std::exp(-log_odds)); };
+  const Weights errors{lesson.new_code - chance(new_code), lesson.rare_failure - chance(rare_failure),
+                       std::log(std::max(lesson.seconds, 1e-4)) - seconds};
+  const auto step = [&](Weights& weights, const Weights& rates) {
+    for (size_t i = 0; i < weights.size(); ++i) weights.at(i) += rates.at(i) * errors.at(i);
   };
-  step(base_, 0.02, 0.01);
-  for (const size_t slot : slots) step(weights_[slot], 0.012, 0.25 / static_cast<double>(slots.size()));
+  // As a campaign's yield falls, common properties take the blame, which leaves the rare ones looking better.
+  step(base_, {0.02, 0.02, 0.01});
+  for (const size_t slot : slots) step(weights_[slot], {0.012, 0.12, 0.25 / static_cast<double>(slots.size())});
 }
 
 }  // namespace convfuzz

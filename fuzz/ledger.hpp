@@ -24,9 +24,6 @@ class Ledger {
     change([&](Tally& tally) { tally.time.at(phase) += last_ - before; });
     return last_ - before;
   }
-  /// The part of all time that went to a phase. `credit` seconds of other work are assumed, so that a young campaign
-  /// is not over its budget at once.
-  double share(Tally::Phase phase, double credit) const { return spent(phase) / (elapsed() + credit); }
   double spent(Tally::Phase phase) const { return tally_.time.at(phase); }
   double elapsed() const { return std::accumulate(tally_.time.begin(), tally_.time.end(), 0.0); }
   Tally snapshot() {

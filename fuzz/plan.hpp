@@ -9,6 +9,9 @@ namespace convfuzz {
 
 /// What a campaign is asked to do.
 struct Plan {
+  /// What is left of the 10 s by which a campaign may overrun, for a minimization that is under way.
+  static constexpr double kGrace = 6;
+
   fs::path store;
   std::vector<Toolchain> toolchains;  ///< Oldest first.
   /// When set, only failures that this toolchain does not have are of interest.

@@ -78,7 +78,8 @@ Tester::Result Tester::test(const Case& subject, Effort effort) {
   for (size_t index = plan_.toolchains.size(); index-- > 0;) {
     const Toolchain& toolchain = plan_.toolchains[index];
     if (toolchain.major < trial.kernel.since || toolchain.lacks(subject.configuration)) continue;
-    const auto accounts = steering_.accounts(all_traits, toolchain.label + name(subject.configuration.arch()));
+    const std::string context = toolchain.label + name(subject.configuration.arch());
+    const auto accounts = steering_.accounts(all_traits, context);
     if (effort == Effort::screen && !steering_.admits(accounts, random_)) continue;
 
     const double start = now();
@@ -92,9 +93,13 @@ Tester::Result Tester::test(const Case& subject, Effort effort) {
     result.quick =
         result.quick && !outcome.failed() && (outcome.seconds < 2 * kQuickCompile || !result.new_blocks.empty());
     double waste = std::max(outcome.seconds - kQuickCompile * (toolchain.library.empty() ? 2 : 1), 0.0);
-    const bool found = outcome.failed() && triage_.consider(subject, toolchain, outcome, effort == Effort::thorough);
-    if (outcome.failed() && !found) waste = outcome.seconds + kCostOfRepeat;
-    result.found = result.found || found;
+    if (outcome.failed()) {
+      const bool found = triage_.consider({subject, &toolchain, outcome},
+                                          effort == Effort::thorough ? Triage::Attempt::last : Triage::Attempt::first);
+      result.rarity = std::max({result.rarity, found ? 1.0 : 0.0, 1.0 / ++symptoms_[context + outcome.signature()]});
+      result.seconds += kCostOfRepeat;
+      if (!found) waste = outcome.seconds + kCostOfRepeat;
+    }
     steering_.charge(accounts, waste / slowness_);
   }
   triage_.follow_up();

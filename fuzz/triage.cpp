@@ -11,18 +11,10 @@
 namespace convfuzz {
 namespace {
 
-// The parts of a campaign's time that may go to waiting for compiles, and to second looks at bugs that are probably
-// known.
-constexpr double kTimeoutBudget = 0.09;
-constexpr double kSecondLookBudget = 0.2;
-constexpr double kCredit = 30;
-// Hangs come early, so their budget is that of the next ten minutes too.
-constexpr double kAdvance = 600;
 // A failure that is still large after the first of these times is put off: its bug mostly comes again in a smaller
-// case. Each time that happens, its symptom gets twice as long, up to the second.
+// case.
 constexpr double kFirstPatience = 4;
 constexpr double kShrinkingSeconds = 15;
-constexpr size_t kMostPostponed = 64;
 constexpr int kBloated = 16;
 
 /// Stops after `patience` seconds while the failure is still large, and else after `longest`. False in the first case.
@@ -44,7 +36,13 @@ bool shrink_within(Minimization& minimization, double patience, double longest) 
 }  // namespace
 
 Triage::Triage(const Plan& plan, const Store& store, Ledger& ledger, Steering& steering)
-    : plan_(plan), store_(store), ledger_(ledger), steering_(steering), all_(plan.toolchains), random_(plan.seed) {
+    : plan_(plan),
+      store_(store),
+      ledger_(ledger),
+      steering_(steering),
+      backlog_(plan, store, ledger),
+      all_(plan.toolchains),
+      random_(plan.seed) {
   if (plan.baseline) all_.insert(all_.begin(), *plan.baseline);
   refresh();
 }
@@ -96,13 +94,6 @@ bool Triage::count_if_known(const Cause& cause) {
   return true;
 }
 
-/// A hang is one only after the whole timeout. The first is always worth that.
-bool Triage::can_wait_for_hang() const {
-  const double ahead = ledger_.elapsed() + kAdvance;
-  const double length = plan_.seconds > 0 ? std::min(plan_.seconds, ahead) : ahead;
-  return !has_waited_ || ledger_.spent(Tally::timeouts) + 1.1 * plan_.limits.seconds <= kTimeoutBudget * length;
-}
-
 /// Most compiles that pass the screen's limit are only large, and end soon after.
 bool Triage::is_endless_enough(const Subject& subject, const Toolchain& toolchain, const Outcome& suspicion) {
   const Limits longer = plan_.limits.at_most(std::max(2 * suspicion.seconds, slow_threshold(subject.ir) / 4));
@@ -112,15 +103,17 @@ bool Triage::is_endless_enough(const Subject& subject, const Toolchain& toolchai
   return endless;
 }
 
-bool Triage::consider(const Case& subject, const Toolchain& toolchain, const Outcome& suspicion, bool thorough) {
+bool Triage::consider(const Suspect& suspect, Attempt attempt) {
+  const auto& [subject, failing, suspicion] = suspect;
+  const Toolchain& toolchain = *failing;
   const std::string signature = suspicion.signature();
+  const bool endless = is_endless(signature);
+  const bool thorough = attempt == Attempt::last;
   if (Cause::is_telling(signature) && count_if_known({subject.configuration.arch(), signature})) return false;
   if (Trigger* trigger = guess(subject, toolchain, signature)) {
     // The guess can be wrong, so some are minimized all the same: fewer, the more often it has been looked into.
-    const bool endless = is_endless(signature);
-    const bool in_budget = endless ? ledger_.share(Tally::timeouts, kCredit) < kTimeoutBudget / 2
-                                   : ledger_.share(Tally::minimizing, kCredit) < kSecondLookBudget;
-    const bool doubt = in_budget && random_.below(1 + trigger->confirmations * (endless ? 8 : 1)) == 0;
+    const bool doubt =
+        backlog_.affords_second_look(endless) && random_.below(1 + trigger->confirmations * (endless ? 8 : 1)) == 0;
     if (!doubt && !thorough) {
       if (!trigger->id.empty()) hit(trigger->id);
       return false;
@@ -132,49 +125,32 @@ bool Triage::consider(const Case& subject, const Toolchain& toolchain, const Out
   const Subject kernel = subject_of(subject, suspicion.verdict == Verdict::wrong);
   if (plan_.baseline && crew_.lab().screen(*plan_.baseline, kernel, plan_.limits.at_most(0.3)).verdict != Verdict::ok)
     return false;
-  if (is_endless(signature) && !can_wait_for_hang()) {
-    postpone({subject, &toolchain, suspicion});
+  if (endless && !backlog_.affords_hang(suspect)) {
+    backlog_.put(suspect);
     return false;
   }
-  if (is_endless(signature) && !is_endless_enough(kernel, toolchain, suspicion)) return false;
+  if (endless && !is_endless_enough(kernel, toolchain, suspicion)) return false;
 
   // On disk first: if this process is killed or runs out of time, the next run takes it up.
   const fs::path pending = Store::put(store_.pending(), subject);
-  const Pursuit pursuit = pursue(kernel, subject, toolchain, suspicion, thorough);
-  if (pursuit != Pursuit::given_up || list_folder(store_.pending()).size() > kMostPostponed) fs::remove(pending);
-  if (pursuit == Pursuit::postponed) postpone({subject, &toolchain, suspicion});
+  // An endless compile is confirmed once it is small: the whole timeout is too dear to pay twice.
+  const auto failure = endless ? suspicion : unknown_failure(kernel, subject, toolchain, signature);
+  const Pursuit pursuit = failure ? pursue(kernel, subject, toolchain, *failure, attempt) : Pursuit::nothing_new;
+  if (pursuit != Pursuit::resisted || backlog_.is_full()) fs::remove(pending);
+  if (pursuit == Pursuit::resisted && attempt == Attempt::first) backlog_.put(suspect);
   ledger_.spent_on(Tally::minimizing);
   return pursuit == Pursuit::found;
 }
 
-void Triage::postpone(Postponed failure) {
-  if (list_folder(store_.pending()).size() >= kMostPostponed * plan_.jobs) return;
-  failure.file = Store::put(store_.pending(), failure.subject);
-  postponed_.push_back(std::move(failure));
-}
-
-bool Triage::is_postponed(const fs::path& file) const {
-  return std::ranges::count(postponed_, file, &Postponed::file) > 0;
-}
-
 void Triage::follow_up() {
-  const auto due = std::ranges::find_if(postponed_, [&](const Postponed& failure) {
-    return is_endless(failure.suspicion.signature()) ? can_wait_for_hang()
-                                                     : ledger_.share(Tally::minimizing, kCredit) < kSecondLookBudget;
-  });
-  if (due != postponed_.end()) {
-    const Postponed next = *due;
-    postponed_.erase(due);
-    if (!is_postponed(next.file)) fs::remove(next.file);
-    consider(next.subject, *next.toolchain, next.suspicion, false);
-  }
-
+  if (const auto due = backlog_.take_due()) consider(*due, Attempt::second);
   if (bystanders_.empty()) return;
 
   const auto next = bystanders_.extract(bystanders_.begin());
   const auto& [subject, toolchain] = next.mapped();
-  if (!catalogue_.find({subject.configuration.arch(), next.key()}))
-    pursue(subject, std::nullopt, *toolchain, {Verdict::crash}, false);
+  if (catalogue_.find({subject.configuration.arch(), next.key()})) return;
+  if (const auto failure = unknown_failure(subject, std::nullopt, *toolchain, next.key()))
+    pursue(subject, std::nullopt, *toolchain, *failure, Attempt::first);
   ledger_.spent_on(Tally::minimizing);
 }
 
@@ -184,39 +160,39 @@ void Triage::keep_unblamed(const Subject& subject, const std::optional<Case>& so
   store_.keep_own_bug(source, fmt::format("; {}\n{}", outcome.symptom.message, text), ".ll");
 }
 
-Triage::Pursuit Triage::pursue(const Subject& subject, const std::optional<Case>& source, const Toolchain& toolchain,
-                               const Outcome& suspicion, bool thorough) {
-  // An endless compile is confirmed once it is small: the whole timeout is too dear to pay twice.
-  const bool endless = is_endless(suspicion.signature());
-  const Outcome failure = endless ? suspicion : corroborate(suspicion, toolchain, subject, plan_.limits, all_);
+/// What stock tools do with it, unless that is no failure or a stored one.
+std::optional<Outcome> Triage::unknown_failure(const Subject& subject, const std::optional<Case>& source,
+                                               const Toolchain& toolchain, const std::string& signature) {
+  Outcome failure = corroborate(signature, toolchain, subject, plan_.limits, all_);
   if (failure.unblamed) keep_unblamed(subject, source, failure);
   if (!failure.failed()) {
-    if (suspicion.verdict != Verdict::wrong) ++unconfirmed_[toolchain.label + suspicion.signature()];
-    return Pursuit::nothing_new;
+    if (signature != name(Verdict::wrong)) ++unconfirmed_[toolchain.label + signature];
+    return std::nullopt;
   }
-  const Arch arch = subject.configuration.arch();
-  if (Cause::is_telling(failure.signature()) && count_if_known({arch, failure.signature()})) {
-    // The worker and llc can name one crash differently.
-    if (source && Cause::is_telling(suspicion.signature())) {
-      catalogue_.add({arch, suspicion.signature()}, catalogue_.find({arch, failure.signature()}).value_or(""));
-    }
-    return Pursuit::nothing_new;
-  }
+  const Cause named{subject.configuration.arch(), failure.signature()};
+  if (!Cause::is_telling(named.signature) || !count_if_known(named)) return failure;
+  // The worker and llc can name one crash differently.
+  if (source && Cause::is_telling(signature))
+    catalogue_.add({named.arch, signature}, catalogue_.find(named).value_or(""));
+  return std::nullopt;
+}
 
+Triage::Pursuit Triage::pursue(const Subject& subject, const std::optional<Case>& source, const Toolchain& toolchain,
+                               const Outcome& failure, Attempt attempt) {
+  const bool endless = is_endless(failure.signature());
   Minimization minimization(crew_, subject, source, {{&toolchain, failure}}, plan_.limits,
                             plan_.baseline ? &*plan_.baseline : nullptr);
-  const double longest = (thorough ? 10 : 1) * std::max(kShrinkingSeconds, plan_.limits.seconds);
-  double& patience = patience_.try_emplace(toolchain.label + failure.signature(), kFirstPatience).first->second;
-  if (!shrink_within(minimization, thorough ? longest : std::min(patience, longest), longest) && !thorough) {
-    return std::exchange(patience, 2 * patience) < longest ? Pursuit::postponed : Pursuit::given_up;
-  }
+  const double longest = (attempt == Attempt::last ? 10 : 1) * std::max(kShrinkingSeconds, plan_.limits.seconds);
+  const bool hasty = attempt == Attempt::first && !toolchain.library.empty();
+  if (!shrink_within(minimization, hasty ? kFirstPatience : longest, longest) && attempt != Attempt::last)
+    return Pursuit::resisted;
   if (source)
     bystanders_.insert(minimization.predicate().bystanders().begin(), minimization.predicate().bystanders().end());
   const Cause cause = minimization.cause();
   ledger_.spent_on(Tally::minimizing);
   const bool is_new = !count_if_known(cause) && keep(minimization);
   if (endless) ledger_.spent_on(Tally::timeouts);
-  has_waited_ = has_waited_ || (endless && is_new);
+  if (endless && is_new) backlog_.note_hang(toolchain);
   if (const auto& smallest = minimization.smallest_case(); smallest && !is_new) {
     const auto all = with_configuration(traits(*smallest), minimization.predicate().best().configuration);
     if (guess(*smallest, toolchain, cause.signature) == nullptr) {

@@ -89,7 +89,7 @@ Outcome Predicate::attempt(Lab& lab, const Goal& goal, const Subject& subject) c
   const Toolchain& toolchain = *goal.toolchain;
   // Other failures get more time, but not so much that a hang met on the way stalls the search.
   Limits limits = limits_for(subject.ir);
-  if (!is_endless(goal.signature)) limits = limits_.at_most(10 * limits.seconds);
+  if (!is_endless(goal.signature)) limits = limits_.at_most((uses_stock() ? 10 : 5) * limits.seconds);
   if (stock_tries_ == 0) return lab.screen(toolchain, subject, limits);
   Outcome outcome;
   for (int tried = 0; tried < stock_tries_ && outcome.signature() != goal.signature && !outcome.rejected; ++tried) {

@@ -109,10 +109,10 @@ Outcome confirm(const Toolchain& toolchain, const Subject& subject, Limits limit
   return outcome;
 }
 
-Outcome corroborate(const Outcome& suspicion, const Toolchain& toolchain, const Subject& subject, Limits limits,
+Outcome corroborate(const std::string& signature, const Toolchain& toolchain, const Subject& subject, Limits limits,
                     std::span<const Toolchain> others) {
   Outcome outcome = try_stock(toolchain, subject, limits);
-  if (outcome.signature() != suspicion.signature()) return confirm(toolchain, subject, limits, others, true);
+  if (outcome.signature() != signature) return confirm(toolchain, subject, limits, others, true);
   if (outcome.verdict == Verdict::wrong) require_witness(outcome, toolchain, subject.as_program(true), limits, others);
   return outcome;
 }

@@ -14,7 +14,7 @@ Outcome confirm(const Toolchain& toolchain, const Subject& subject, Limits limit
                 bool suspected);
 /// As `confirm`, for a failure that a worker has shown and that is yet to be minimized: one stock run that agrees will
 /// do.
-Outcome corroborate(const Outcome& suspicion, const Toolchain& toolchain, const Subject& subject, Limits limits,
+Outcome corroborate(const std::string& signature, const Toolchain& toolchain, const Subject& subject, Limits limits,
                     std::span<const Toolchain> others);
 
 /// The same verdict at the speed of a worker, where that finds nothing wrong.
