@@ -83,7 +83,9 @@ ExitCode fuzz(const Options& options) {
     print_json(json);
   } else {
     print_findings(store, findings, run.tally);
-    if (standing.pending > 0) fmt::print("{} failures wait for the next run to minimize them\n", standing.pending);
+    if (standing.pending > 0)
+      fmt::print("{} suspected failures wait for the next run; a shorter --timeout confirms more hangs\n",
+                 standing.pending);
   }
   if (options.only_new ? !standing.new_findings.empty() : !std::ranges::all_of(findings, &Finding::fixed))
     return kBroken;

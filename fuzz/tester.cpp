@@ -68,7 +68,7 @@ Outcome Tester::compile_and_run(Trial& trial, const Toolchain& toolchain) {
 Tester::Result Tester::test(const Case& subject, Effort effort) {
   Trial trial{subject, emit(subject)};
   // Some ten times what a healthy compile of this size takes.
-  const double allowance = (0.1 + 0.001 * trial.kernel.instructions) * (subject.configuration.opt.empty() ? 1 : 2);
+  const double allowance = (0.07 + 0.001 * trial.kernel.instructions) * (subject.configuration.opt.empty() ? 1 : 2);
   trial.limits = plan_.limits.at_most(slowness_ * (effort == Effort::screen ? allowance : 4 * allowance));
   const std::vector<std::string> all_traits = with_configuration(traits(subject), subject.configuration);
   ledger_.spent_on(Tally::generating);

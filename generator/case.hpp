@@ -173,6 +173,7 @@ struct Schedule {
   Cache cache = Cache::plain;
   bool stack_scratch = false;  ///< Small temporary buffers are on the stack, and not arguments.
   bool unwindable = false;     ///< With a frame pointer and unwind tables, as for a profiler.
+  bool debug_info = false;
   Registers registers = Registers::all;
   Size size = Size::normal;
   FastMath fast_math = FastMath::none;

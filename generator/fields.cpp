@@ -125,6 +125,7 @@ std::vector<Field> make_fields() {
       choice_field("cache", &S::cache, "plain prefetch nontemporal", 12),
       flag_field("stack_scratch", &S::stack_scratch, 45),
       flag_field("unwindable", &S::unwindable, 8),
+      flag_field("debug_info", &S::debug_info, 5),
       choice_field("registers", &S::registers, "all narrow streaming", 24),
       choice_field("size", &S::size, "normal optsize minsize", 12),
       choice_field("fast_math", &S::fast_math, "none contract reassoc fast", 45),
@@ -133,6 +134,9 @@ std::vector<Field> make_fields() {
   const std::vector<std::string> axes = split(kAxisNames);
   for (size_t i = 0; i < kAxes; ++i) all.push_back(axis_field("block_" + axes[i], &S::block, i, {0, 65536}));
   for (size_t i = 0; i < kAxes; ++i) all.push_back(axis_field("tile_" + axes[i], &S::tile, i, {1, 4096}));
+  for (Field& field : all) {
+    for (size_t i = 0; i < field.count; ++i) field.defaults.push_back(field.get(default_case(), i));
+  }
   return all;
 }
 
@@ -142,8 +146,6 @@ const Case& default_case() {
   static const Case plain;
   return plain;
 }
-
-int Field::initial(size_t i) const { return get(default_case(), i); }
 
 bool Field::is_initial(const Case& subject) const {
   for (size_t i = 0; i < count; ++i) {

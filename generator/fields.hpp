@@ -20,7 +20,9 @@ struct Field {
   std::function<int(const Case&, size_t)> get;
   std::function<void(Case&, size_t, int)> set;
 
-  int initial(size_t i = 0) const;
+  std::vector<int> defaults;
+
+  int initial(size_t i = 0) const { return defaults[i]; }
   bool is_initial(const Case& subject) const;
   bool is_number() const { return words.empty() && !flag; }
 };

@@ -98,8 +98,10 @@ void repair_schedule(Case& subject) {
 
 void repair(Case& subject) {
   for (const Field& field : fields()) {
-    for (size_t i = 0; i < field.count; ++i)
-      field.set(subject, i, static_cast<int>(field.range.clamp(field.get(subject, i))));
+    for (size_t i = 0; i < field.count && field.is_number(); ++i) {
+      const int value = field.get(subject, i);
+      if (value != field.range.clamp(value)) field.set(subject, i, static_cast<int>(field.range.clamp(value)));
+    }
   }
   repair_geometry(subject.workload);
   repair_types(subject.workload);

@@ -198,6 +198,11 @@ bool Instruction::is_cast() const {
   return !verbatim && has(names, opcode);
 }
 
+bool Instruction::is_debug_info() const {
+  if (!verbatim) return opcode.starts_with('#') || intrinsic().starts_with("llvm.dbg.");
+  return opcode.starts_with('#') || contains(operands.empty() ? suffix : operands[0].attributes, "@llvm.dbg.");
+}
+
 bool Instruction::is_binary() const {
   static constexpr std::string_view names[] = {"add",  "sub",  "mul",  "and",  "or",   "xor",  "shl",  "lshr", "ashr",
                                                "sdiv", "udiv", "srem", "urem", "fadd", "fsub", "fmul", "fdiv", "frem"};

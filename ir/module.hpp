@@ -24,7 +24,8 @@ struct Instruction {
   bool is_cast() const;
   bool is_binary() const;
   bool is_call() const { return !verbatim && (opcode == "call" || opcode == "invoke"); }
-  bool is_debug_record() const { return opcode.starts_with('#'); }
+  /// A debug record, or a call of `llvm.dbg.*` in older IR.
+  bool is_debug_info() const;
   /// The name of the intrinsic that it calls, without type suffixes, or else empty.
   std::string intrinsic() const { return is_call() ? intrinsic_name(operands[0].value) : std::string(); }
   std::string text() const;

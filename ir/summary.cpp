@@ -11,7 +11,7 @@ int count_instructions(std::string_view module, bool with_harness) {
   for (const Function& function : parse_module(module).functions) {
     if (!with_harness && function.is_harness()) continue;
     for_each_instruction(function,
-                         [&](const Instruction& instruction) { count += instruction.is_debug_record() ? 0 : 1; });
+                         [&](const Instruction& instruction) { count += instruction.is_debug_info() ? 0 : 1; });
   }
   return count;
 }
@@ -28,7 +28,7 @@ std::vector<std::string> operations(std::string_view module) {
     if (function.is_harness()) continue;
     for_each_instruction(function, [&](const Instruction& instruction) {
       const std::string intrinsic = instruction.intrinsic();
-      if (!instruction.is_debug_record()) names.insert(intrinsic.empty() ? instruction.opcode : intrinsic);
+      if (!instruction.is_debug_info()) names.insert(intrinsic.empty() ? instruction.opcode : intrinsic);
     });
   }
   return {names.begin(), names.end()};

@@ -45,12 +45,16 @@ std::string stock_witness(const Toolchain& toolchain, const Subject& program, Li
   return {};
 }
 
+ir::Interpretation meaning_of(const Subject& program) {
+  if (program.ir.size() >= kLargestInterpreted) return {ir::Interpretation::Status::unsupported};
+  return ir::interpret_main(program.ir, program.configuration.vscale());
+}
+
 /// Keeps a wrong result only when it is LLVM's doing.
 void require_witness(Outcome& outcome, const Toolchain& toolchain, const Subject& program, Limits limits,
                      std::span<const Toolchain> others) {
   using Status = ir::Interpretation::Status;
-  ir::Interpretation meaning{Status::unsupported};
-  if (program.ir.size() < kLargestInterpreted) meaning = ir::interpret_main(program.ir, program.configuration.vscale());
+  const ir::Interpretation meaning = meaning_of(program);
   std::string doubt;
   if (meaning.status == Status::undefined) {
     doubt = "its result is not defined: " + meaning.reason;
@@ -113,7 +117,11 @@ Outcome corroborate(const std::string& signature, const Toolchain& toolchain, co
                     std::span<const Toolchain> others) {
   Outcome outcome = try_stock(toolchain, subject, limits);
   if (outcome.signature() != signature) return confirm(toolchain, subject, limits, others, true);
-  if (outcome.verdict == Verdict::wrong) require_witness(outcome, toolchain, subject.as_program(true), limits, others);
+  if (outcome.verdict != Verdict::wrong) return outcome;
+  const Subject program = subject.as_program(true);
+  const ir::Interpretation meaning = meaning_of(program);
+  if (meaning.status != ir::Interpretation::Status::returned || meaning.exit_code != 0)
+    require_witness(outcome, toolchain, program, limits, others);
   return outcome;
 }
 

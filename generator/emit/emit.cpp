@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "generator/emit/debug_info.hpp"
 #include "generator/emit/layer.hpp"
 #include "support/text.hpp"
 
@@ -44,6 +45,7 @@ std::string function_attributes(const Context& c) {
   if (c.schedule.registers == Schedule::Registers::narrow)
     text += R"( "prefer-vector-width"="256" "min-legal-vector-width"="256")";
   if (c.schedule.registers == Schedule::Registers::streaming) text += R"( "aarch64_pstate_sm_compatible")";
+  if (c.schedule.debug_info) text += kSubprogram;
   return text;
 }
 
@@ -53,21 +55,21 @@ Lowered lower_afresh(const Case& subject) {
   c.effect("ret void");
   Builder::Body body = c.finish();
 
-  Lowered lowered{.kernel = {.since = body.since, .instructions = body.instructions}, .cost = body.cost};
+  Lowered lowered{.kernel = {.since = body.since}, .cost = body.cost};
   std::string globals;
   std::string parameters;
   for (Memory& memory : c.memories) {
     if (!contains(body.text, "%" + memory.name)) continue;
     if (memory.role == Memory::Role::weights && subject.workload.constant_weights) {
       body.text.insert(0, define_constants(memory, globals));
-      ++lowered.kernel.instructions;
+      ++body.instructions;
       continue;
     }
     if (memory.role == Memory::Role::scratch && subject.schedule.stack_scratch &&
         memory.margin() + memory.length() <= kLargestOnStack) {
       body.text.insert(0, define_on_stack(memory));
       if (!contains(body.declarations, kMemset)) body.declarations += kMemset;
-      lowered.kernel.instructions += 4;
+      body.instructions += 4;
       continue;
     }
     parameters +=
@@ -79,6 +81,8 @@ Lowered lower_afresh(const Case& subject) {
   if (subject.schedule.registers == Schedule::Registers::streaming)
     lowered.kernel.since = std::max(body.since, kStreamingSince);
   if (contains(body.text, "!nontemporal")) body.declarations += "!0 = !{i32 1}\n";
+  if (subject.schedule.debug_info) describe_for_debugger(body);
+  lowered.kernel.instructions = body.instructions;
   lowered.kernel.ir =
       fmt::format("{}define void @conv2d({}) {} {{\nentry:\n{}}}\n{}{}", globals, parameters, function_attributes(c),
                   body.text, body.declarations.empty() ? "" : "\n", body.declarations);

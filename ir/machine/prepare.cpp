@@ -130,10 +130,7 @@ const Routine& Machine::prepare(const Function& function) {
   for (const Block& block : function.blocks) {
     std::vector<Step>& steps = routine.blocks.emplace_back();
     for (const Instruction& instruction : block.instructions) {
-      if (instruction.is_debug_record() || contains(instruction.suffix, "@llvm.dbg.") ||
-          instruction.intrinsic().starts_with("llvm.dbg.") || contains(instruction.intrinsic(), "noalias.scope.decl")) {
-        continue;
-      }
+      if (instruction.is_debug_info() || contains(instruction.intrinsic(), "noalias.scope.decl")) continue;
       try {
         steps.push_back(prepare(instruction, routine, flags));
       } catch (const Stop& stop) {

@@ -27,12 +27,6 @@ void drop_from_instruction(ir::Instruction& instruction, const Drops& drops) {
   if (instruction.suffix.starts_with(", align")) drop_text(instruction.suffix, kAlignment, drops);
 }
 
-bool is_debug_info(const ir::Instruction& instruction) {
-  if (instruction.is_debug_record() || instruction.intrinsic().starts_with("llvm.dbg.")) return true;
-  return instruction.verbatim && !instruction.operands.empty() &&
-         contains(instruction.operands[0].attributes, "@llvm.dbg.");
-}
-
 void drop_from_module(ir::Module& module, const Drops& drops) {
   for (ir::Function& function : module.functions) {
     // Written out, the attributes of a group can go one by one. `alignstack=8` and the like read only in a group.
@@ -45,7 +39,7 @@ void drop_from_module(ir::Module& module, const Drops& drops) {
     for (ir::Operand& parameter : function.parameters) drop_text(parameter.attributes, kAttribute, drops);
     for (ir::Block& block : function.blocks) {
       std::erase_if(block.instructions,
-                    [&](const ir::Instruction& record) { return is_debug_info(record) && drops(kMetadata); });
+                    [&](const ir::Instruction& record) { return record.is_debug_info() && drops(kMetadata); });
       for (ir::Instruction& instruction : block.instructions) drop_from_instruction(instruction, drops);
     }
   }

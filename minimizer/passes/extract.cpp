@@ -99,7 +99,7 @@ std::optional<size_t> Body::definition(const ir::Operand& operand) const {
 
 bool Body::is_movable(size_t position) const {
   const ir::Instruction& instruction = *instructions_[position];
-  return instruction.is_call() || !(instruction.is_terminator() || instruction.is_debug_record() ||
+  return instruction.is_call() || !(instruction.is_terminator() || instruction.is_debug_info() ||
                                     instruction.opcode == "phi" || instruction.opcode.ends_with("pad"));
 }
 

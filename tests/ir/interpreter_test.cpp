@@ -37,6 +37,7 @@ TEST(Interpreter, AgreesWithEveryKnownBugThatHasAMain) {
 TEST(Interpreter, Computes) {
   const std::pair<std::string_view, int> examples[] = {
       {"%r = load i32, ptr getelementptr (i8, ptr @g, i64 4)", 0x08070605},
+      {"%r = add i32 1, 2 | call void @llvm.dbg.value(metadata i32 %r, metadata !1, metadata !DIExpression())", 3},
       {"%b = bitcast <3 x i1> <i1 true, i1 false, i1 true> to i3 | %r = zext i3 %b to i32", 5},
       {"%n = bitcast i8 -109 to <2 x i4> | %e = extractelement <2 x i4> %n, i32 1 | %r = sext i4 %e to i32", -7},
       {"%m = mul i128 18446744073709551616, -3 | %h = ashr i128 %m, 64 | %r = trunc i128 %h to i32", -3},

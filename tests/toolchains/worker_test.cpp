@@ -16,9 +16,15 @@ TEST_P(WorkerOf, WritesLlcsAssemblyWithBreakpointsPlanted) {
   Lab lab;
   lab.cover(llvm.llc, coverage.files());
   Random random(GetParam());
+  Configuration last;
   for (int i = 0; i < 25; ++i) {
-    Case subject = draw({parse_targets(""), llvm.major}, random);
+    // Every other case meets a target machine that has been used.
+    const std::vector<Target> targets =
+        i % 2 == 0 ? parse_targets("") : std::vector{Target{.arch = last.arch(), .fixed = last}};
+    Case subject = draw({targets, llvm.major}, random);
     subject.configuration.opt.clear();
+    if (i % 2 == 1) subject.configuration.level = last.level;
+    last = subject.configuration;
     const std::string ir = emit(subject).ir;
     const Outcome warm = lab.compile(llvm, {ir, subject.configuration}, {.seconds = 2});
     const Outcome stock = compile_stock(llvm, {ir, subject.configuration}, {.seconds = 2});
@@ -49,6 +55,21 @@ TEST(Worker, CarriesOnAfterAnErrorAndAHang) {
   lab.take_new_blocks(llvm);
   EXPECT_EQ(compile("known-bugs/x86_f16_relu6.ll").verdict, Verdict::ok);
   EXPECT_LT(lab.take_new_blocks(llvm).size(), 100) << "coverage must survive the deaths";
+}
+
+TEST(Worker, NamesACrashAsLlcDoesTheSecondTimeToo) {
+  CONVFUZZ_NEEDS_LLVM(22);
+  const Toolchain llvm = test::llvm(22);
+  const Coverage coverage(llvm);
+  Lab lab;
+  lab.cover(llvm.llc, coverage.files());
+  for (const char* name : {"aarch64-crash-sve-compress.ll", "aarch64-crash-sve-without-neon.ll"}) {
+    const std::string ir = read_file(fs::path(CONVFUZZ_SOURCE) / "corpus/regressions" / name);
+    const Configuration configuration = read_run_line(ir, name);
+    const Outcome stock = compile_stock(llvm, {ir, configuration}, {});
+    ASSERT_EQ(stock.verdict, Verdict::crash);
+    for (int i = 0; i < 2; ++i) EXPECT_EQ(lab.compile(llvm, {ir, configuration}, {}).signature(), stock.signature());
+  }
 }
 
 TEST(Runner, CatchesAReadPastTheBufferOnBothArchitectures) {

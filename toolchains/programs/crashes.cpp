@@ -7,6 +7,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 
 #include "toolchains/programs/breakpoints.hpp"
 #include "toolchains/programs/compiler.hpp"
@@ -50,7 +51,7 @@ void log_stack() {
   }
 }
 
-void on_crash(int signal, siginfo_t* info, void* context) {
+void explain_crash(int signal, siginfo_t* info, void* context) {
   // The parent's SIGABRT asks only for the running pass.
   if (stack_wanted && !(signal == SIGABRT && info->si_code == SI_USER)) log_stack();
   if ((llvm_handler.sa_flags & SA_SIGINFO) != 0) {
@@ -58,6 +59,12 @@ void on_crash(int signal, siginfo_t* info, void* context) {
   } else if (llvm_handler.sa_handler != SIG_DFL) {
     llvm_handler.sa_handler(signal);
   }
+}
+
+void on_crash(int signal, siginfo_t* info, void* context) {
+  // LLVM's handler may raise the signal again, and a trap then comes back here.
+  static bool explained = false;
+  if (!std::exchange(explained, true)) explain_crash(signal, info, context);
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
