@@ -10,9 +10,9 @@ for ((seed = 0; seed < 300; seed++)); do
 done >"$work/stress.sh"
 peer=$(calculate "300 / $(seconds sh "$work/stress.sh")")
 
-campaign --time "$length" --seed 1 -j 1 >"$work/one.json"
+campaign_on 0 --time "$length" --seed 1 >"$work/one.json"
 campaign --time "$length" --seed 1 -j 2 >"$work/two.json"
 one=$(jq .compiles_per_second "$work/one.json") two=$(jq .compiles_per_second "$work/two.json")
 echo "llvm-stress | llc: $peer a second; one job: $(calculate "$one"), $(calculate "$one / $peer") times as many"
 echo "two jobs: $(calculate "$two") a second, $(calculate "$two / $one") times one"
-jq -r '(.time | add) as $all | "time: " + (.time | to_entries | map("\(.key) \(100 * .value / $all | round)%") | join(", "))' "$work/two.json"
+jq -r '(.time | add) as $all | "time: " + (.time | to_entries | map("\(.key) \(1000 * .value / $all | round / 10)%") | join(", "))' "$work"/{one,two}.json

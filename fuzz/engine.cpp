@@ -10,8 +10,7 @@
 #include <thread>
 #include <unordered_set>
 
-#include "fuzz/balance.hpp"
-#include "fuzz/forecast.hpp"
+#include "fuzz/breeder.hpp"
 #include "fuzz/tester.hpp"
 #include "generator/generator.hpp"
 #include "support/error.hpp"
@@ -29,11 +28,6 @@ constexpr size_t kOpcodeFeatures = 1 << 13;
 __attribute__((used, section("__libfuzzer_extra_counters"))) std::array<uint8_t, kBlockFeatures + kOpcodeFeatures>
     features;
 
-constexpr int kCandidates = 12;
-// Some cases are not chosen by the forecast, so that it can be wrong about a kind of case without hiding it.
-constexpr int kUnchosenPercent = 12;
-// libFuzzer offers a partner for every other case.
-constexpr int kCrossPercent = 40;
 constexpr int kMostErrorsInARow = 20;
 constexpr int kMostUntestedInARow = 5000;
 constexpr size_t kLargestCorpus = 200'000;
@@ -44,7 +38,7 @@ class Engine {
       : assignment_(std::move(assignment)),
         plan_(assignment_.plan),
         store_(Store::open(plan_.store)),
-        random_(plan_.seed),
+        breeder_(plan_),
         tester_(assignment_, store_, ledger_) {}
 
   /// Takes up what earlier runs have left in the store, and the seeds.
@@ -82,25 +76,8 @@ class Engine {
       if (!current_.subject) current_.subject = Store::get(current_.file);
       if (current_.subject && in_scope(*current_.subject)) return encode(*current_.subject);
     }
-    // Half of the cases are for the newest version alone; the others go to older ones too.
-    const Toolchain& oldest = random_.percent(50) ? plan_.toolchains.back() : random_.pick(plan_.toolchains);
-    const Scope scope{plan_.targets, plan_.baseline ? std::min(oldest.major, plan_.baseline->major) : oldest.major,
-                      plan_.blind || random_.percent(kUnchosenPercent) ? 1 : kCandidates,
-                      [&](const Case& candidate) { return forecast_.promise(candidate); }};
-    Case next;
-    const bool fresh = !parent.starts_with('{') || random_.percent(balance_.fresh_percent());
-    if (fresh) {
-      const bool near_seed = !plan_.seeds.empty() && random_.percent(plan_.baseline ? 50 : 10);
-      next = near_seed ? mutate(random_.pick(plan_.seeds), scope, random_) : draw(scope, random_);
-    } else if (partner.starts_with('{') && random_.percent(kCrossPercent)) {
-      next = cross(decode(parent, "the corpus"), decode(partner, "the corpus"), scope, random_);
-    } else {
-      next = mutate(decode(parent, "the corpus"), scope, random_);
-    }
-    // No two shards ever make the same case.
-    next.seed = next.seed % (1U << 30) / plan_.shards * plan_.shards + plan_.shard % plan_.shards;
-    current_ = {fresh ? Origin::drawn : Origin::mutated, {}, next};
-    return encode(next);
+    current_ = {Origin::generated, {}, breeder_.next(parent, partner)};
+    return encode(*current_.subject);
   }
 
   /// Tests the case that was last proposed, and sets its features.
@@ -131,15 +108,15 @@ class Engine {
   }
 
  private:
-  enum class Origin { drawn, mutated, seed, stored, other_job };
+  enum class Origin { generated, seed, stored, other_job };
   struct Entry {
-    Origin origin = Origin::drawn;
+    Origin origin = Origin::generated;
     fs::path file;
     std::optional<Case> subject;
   };
 
   void test(const Entry& entry) {
-    const bool generated = entry.origin == Origin::drawn || entry.origin == Origin::mutated;
+    const bool generated = entry.origin == Origin::generated;
     const Tester::Result result =
         tester_.test(*entry.subject, generated ? Tester::Effort::screen : Tester::Effort::replay);
     untested_in_a_row_ = result.tested ? 0 : untested_in_a_row_ + 1;
@@ -148,12 +125,7 @@ class Engine {
       finish(3);
     }
     if (!result.tested) return;
-    if (generated) {
-      balance_.note(entry.origin == Origin::drawn, result.new_blocks.size());
-      // A kernel that is only compiled cannot show wrong code.
-      const double new_code = result.new_blocks.empty() || result.failed ? 0 : result.executed ? 1 : 0.6;
-      forecast_.learn(*entry.subject, {new_code, result.rarity, result.seconds});
-    }
+    if (generated) breeder_.learn(*entry.subject, result);
     if (entry.origin != Origin::stored) {
       ++cases_;
       ledger_.count(&Tally::cases);
@@ -223,13 +195,11 @@ class Engine {
   Assignment assignment_;
   const Plan& plan_;
   Store store_;
-  Random random_;
+  Breeder breeder_;
   Ledger ledger_;
   Tester tester_;
   std::deque<Entry> queue_;
   Entry current_;
-  Balance balance_;
-  Forecast forecast_;
   std::unordered_set<std::string> seen_;
   std::bitset<kOpcodeFeatures> opcodes_seen_;
   bool breakpoints_work_ = false;

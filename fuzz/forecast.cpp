@@ -4,6 +4,7 @@
 #include <boost/container_hash/hash.hpp>
 #include <cmath>
 
+#include "generator/draw.hpp"
 #include "generator/fields.hpp"
 #include "generator/fused.hpp"
 
@@ -11,7 +12,7 @@ namespace convfuzz {
 namespace {
 
 // Above 1, since a quick case also leaves time to run more inputs through code that has been reached before.
-constexpr double kThrift = 1.5;
+constexpr double kThrift = 2;
 // With more, a campaign dwells on the bugs that it knows.
 constexpr double kWorthOfFailures = 0.3;
 
@@ -41,6 +42,9 @@ std::vector<size_t> slots_of(const Case& subject, size_t count) {
   for (const std::string& feature : configuration.features) add("feature", feature);
   add("cpu and type", configuration.cpu, w.accumulator);
   add("vector", s.lanes, s.scalable, w.accumulator);
+  // A slot for each step of size, so that size can outweigh any one property.
+  const int64_t size = gen::tile_cost(subject) * (2 + std::ssize(w.before) + std::ssize(w.after));
+  for (int64_t step = 8; step < size; step += step / 2) add("size", step);
   add("chains", w.before.size(), w.after.size());
   for (auto [chain, element] : {std::pair{&w.before, w.input}, {&w.after, w.accumulator}}) {
     for (const Fused& fused : *chain) {

@@ -45,19 +45,6 @@ void draw_reduction(Case& subject, int version, Random& random) {
   s.dot_axis = random.percent(80) ? Axis::rc : Axis::rx;
 }
 
-/// A guess at the cost of the innermost tile. It spares emitting most of the kernels that would be too costly.
-int64_t tile_cost(const Case& subject) {
-  const Schedule& s = subject.schedule;
-  const PerAxis<int64_t> extents = axis_extents(subject.workload);
-  int64_t cost = 4 + s.lanes * s.dot * bits_of(subject.workload.accumulator) / 50;
-  for (const Axis axis : kAllAxes) {
-    const int unit =
-        (axis == s.vector ? s.lanes : 1) * (axis == (is_summed(s.vector) ? s.vector : s.dot_axis) ? s.dot : 1);
-    cost *= std::min<int64_t>(s.tile[axis], ceil_div(extents[axis], unit));
-  }
-  return cost;
-}
-
 /// Cuts a layer down to a micro-kernel: a tap or three for one vector. The combiner looks only a few operations deep,
 /// so it sees from the loads to the store only in these, and they compile several times as fast.
 void keep_one_vector(Case& subject, int version, Random& random) {
@@ -141,7 +128,9 @@ Case draw_attempt(const Configuration& configuration, bool micro, int version, R
 }
 
 Candidate draw_candidate(const Scope& scope, Random& random) {
-  const Configuration configuration = draw_configuration(random.pick(scope.targets), scope.version, random);
+  const Configuration configuration = scope.configuration
+                                          ? *scope.configuration
+                                          : draw_configuration(random.pick(scope.targets), scope.version, random);
   const bool micro = random.percent(65);
   for (const int budget = micro ? random.pick({60, 100, 160, 300}) : draw_budget(random);;) {
     Candidate candidate{draw_attempt(configuration, micro, scope.version, random), budget};
@@ -239,6 +228,18 @@ bool is_small(const Workload& w) {
   for (const int64_t extent : axis_extents(w)) work *= static_cast<double>(extent);
   return work <= 20000 && volume(input_shape(w)) <= 4096 && volume(sum_shape(w)) <= 1024 &&
          volume(weight_shape(w)) <= 4096;
+}
+
+int64_t tile_cost(const Case& subject) {
+  const Schedule& s = subject.schedule;
+  const PerAxis<int64_t> extents = axis_extents(subject.workload);
+  int64_t cost = 4 + s.lanes * s.dot * bits_of(subject.workload.accumulator) / 50;
+  for (const Axis axis : kAllAxes) {
+    const int unit =
+        (axis == s.vector ? s.lanes : 1) * (axis == (is_summed(s.vector) ? s.vector : s.dot_axis) ? s.dot : 1);
+    cost *= std::min<int64_t>(s.tile[axis], ceil_div(extents[axis], unit));
+  }
+  return cost;
 }
 
 bool looks_quick(const Candidate& candidate) {

@@ -29,6 +29,8 @@ void set_extent(Workload& workload, Axis axis, int extent);
 
 /// Whether the case has so few multiply-adds and elements that running it is quick.
 bool is_small(const Workload& workload);
+/// A guess at the cost of the innermost tile. It spares emitting most of the kernels that would be too costly.
+int64_t tile_cost(const Case& subject);
 /// A case that may be invalid, and the most that it may cost to compile.
 struct Candidate {
   Case subject;

@@ -18,6 +18,7 @@ struct Scope {
   int version = 22;    ///< The kernel and its configuration use nothing newer than this LLVM.
   int candidates = 1;  ///< How many are made for each case that is given.
   std::function<double(const Case&)> preference;  ///< Chooses among several candidates: the higher, the better.
+  std::optional<Configuration> configuration;     ///< What `draw` starts from. It must fit the targets and the version.
 };
 
 /// A valid case that is quick to compile and to run.

@@ -27,8 +27,8 @@ int chosen_of_100(const std::function<Forecast::Lesson(bool)>& lesson) {
 // One case in six is drawn with the property.
 TEST(Forecast, LeadsToNewCodeAndRareFailuresAndAwayFromLongCompiles) {
   using Lesson = Forecast::Lesson;
-  EXPECT_GT(chosen_of_100([](bool marked) { return Lesson{marked ? 1.0 : 0.0, 0, 0.007}; }), 50);
-  EXPECT_GT(chosen_of_100([](bool marked) { return Lesson{0.5, marked ? 1.0 : 0.0, 0.007}; }), 50);
+  EXPECT_GT(chosen_of_100([](bool marked) { return Lesson{marked ? 1.0 : 0.0, 0, 0.007}; }), 40);
+  EXPECT_GT(chosen_of_100([](bool marked) { return Lesson{0.5, marked ? 1.0 : 0.0, 0.007}; }), 40);
   EXPECT_LT(chosen_of_100([](bool marked) { return Lesson{0.5, 0, marked ? 0.1 : 0.007}; }), 5);
 }
 

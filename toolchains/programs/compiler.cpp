@@ -77,7 +77,7 @@ Handle machine_for(Handle target, Handle triple, const Request& request, int lev
   static std::list<std::pair<std::string, Owned>> recent;
   std::string key(1, static_cast<char>(level));
   for (const Field field : {kTriple, kCpu, kFeatures}) key.append(request[field]).push_back(' ');
-  
+
   const auto known = std::ranges::find(recent, key, [](const auto& entry) { return entry.first; });
   if (known != recent.end()) {
     recent.splice(recent.begin(), recent, known);
@@ -132,7 +132,7 @@ bool compile(const Request& request, std::string& output, void (*after_opt)()) {
   const Owned triple(call<char*>("LLVMNormalizeTargetTriple", request[kTriple].data()), {"LLVMDisposeMessage"});
   Handle target = nullptr;
   if (call<int>("LLVMGetTargetFromTriple", triple.get(), &target, &message) != 0) return refuse(" error:", message);
-    const Owned context(call<Handle>("LLVMContextCreate"), {"LLVMContextDispose"});
+  const Owned context(call<Handle>("LLVMContextCreate"), {"LLVMContextDispose"});
   Handle machine = machine_for(target, triple.get(), request, request[kLevel][0] - '0');
   const Owned layout(call<Handle>("LLVMCreateTargetDataLayout", machine), {"LLVMDisposeTargetData"});
   const Owned layout_text(call<char*>("LLVMCopyStringRepOfTargetData", layout.get()), {"LLVMDisposeMessage"});
