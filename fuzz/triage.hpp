@@ -1,5 +1,4 @@
 #pragma once
-
 #include "corpus/catalogue.hpp"
 #include "fuzz/backlog.hpp"
 #include "fuzz/steering.hpp"
@@ -41,9 +40,7 @@ class Triage {
   Trigger* guess(const Case& subject, const Toolchain& toolchain, const std::string& signature);
   bool count_if_known(const Cause& cause);
   void hit(const std::string& id);
-
   bool is_endless_enough(const Subject& subject, const Toolchain& toolchain, const Outcome& suspicion);
-
   std::optional<Outcome> unknown_failure(const Subject& subject, const std::optional<Case>& source,
                                          const Toolchain& toolchain, const std::string& signature);
   Pursuit pursue(const Subject& subject, const std::optional<Case>& source, const Toolchain& toolchain,
@@ -65,7 +62,6 @@ class Triage {
   std::map<std::string, Cause> silent_causes_;  ///< Of the findings that leave no message, by id.
   std::vector<Trigger> triggers_;
   std::map<std::string, int> unconfirmed_;
-
   std::map<std::string, Bystander> bystanders_;
 };
 

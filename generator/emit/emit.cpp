@@ -73,7 +73,6 @@ Lowered lower_afresh(const Case& subject) {
       continue;
     }
     parameters +=
-
         fmt::format("{}i8* {}%{}", parameters.empty() ? "" : ", ", c.schedule.may_alias ? "" : "noalias ", memory.name);
     lowered.arguments.push_back(std::move(memory));
   }
