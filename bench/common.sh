@@ -26,8 +26,6 @@ fresh_store() { mktemp -d -p "${BENCH_STORES:-$work}"; }
 # A campaign on LLVM 22, in that store or in a fresh one. Prints its JSON.
 campaign_in() { "$CONVFUZZ" fuzz --llvm 22 --no-seeds --json --out "$@" 2>/dev/null || true; }
 campaign() { campaign_in "$(fresh_store)" "$@"; }
-# One job, held to the core of that number.
-campaign_on() (
-  taskset -cp "$1" "$BASHPID" >/dev/null
-  campaign -j 1 "${@:2}"
-)
+
+# Keeps this shell, and all that it starts from now on, on the core of that number.
+hold_to_core() { taskset -cp "$1" "$BASHPID" >/dev/null; }

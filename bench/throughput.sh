@@ -10,7 +10,7 @@ for ((seed = 0; seed < 300; seed++)); do
 done >"$work/stress.sh"
 peer=$(calculate "300 / $(seconds sh "$work/stress.sh")")
 
-campaign_on 0 --time "$length" --seed 1 >"$work/one.json"
+(hold_to_core 0 && campaign --time "$length" --seed 1 -j 1) >"$work/one.json"
 campaign --time "$length" --seed 1 -j 2 >"$work/two.json"
 one=$(jq .compiles_per_second "$work/one.json") two=$(jq .compiles_per_second "$work/two.json")
 echo "llvm-stress | llc: $peer a second; one job: $(calculate "$one"), $(calculate "$one / $peer") times as many"

@@ -9,6 +9,8 @@ constexpr int kCandidates = 12;
 constexpr int kUnchosenPercent = 12;
 // libFuzzer offers a partner for every other case.
 constexpr int kCrossPercent = 40;
+// More new blocks than this in one case are luck, and teach no more.
+constexpr double kManyBlocks = 25;
 
 }  // namespace
 
@@ -46,8 +48,9 @@ Case Breeder::next(std::string_view parent, std::string_view partner) {
 
 void Breeder::learn(const Case& subject, const Tester::Result& result) {
   balance_.note(!parent_, result.new_blocks.size());
+  const double amount = std::min(std::sqrt(static_cast<double>(result.new_blocks.size()) / kManyBlocks), 1.0);
   // A kernel that is only compiled cannot show wrong code.
-  const double new_code = result.new_blocks.empty() || result.failed ? 0 : result.executed ? 1 : 0.6;
+  const double new_code = result.failed ? 0 : amount * (result.executed ? 1 : 0.7);
   forecast_.learn(subject, {new_code, result.rarity, result.seconds});
 }
 

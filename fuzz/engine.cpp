@@ -56,13 +56,16 @@ class Engine {
         if ((failed && !tester_.triage().backlog().holds(file)) || stale) fs::remove(file);
       });
     }
-    // Small cases first, so that the large ones that add nothing to them are the ones to be pruned.
-    std::vector<std::pair<size_t, fs::path>> by_size;
+    // Small cases first, so that the large ones that add nothing to them are the ones to be pruned. Those with `opt`
+    // come last, since it hides the blocks that it shares with code generation.
+    std::vector<std::tuple<bool, size_t, fs::path>> order;
     std::error_code removed;
-    for (const fs::path& file : my_share(list_folder(store_.corpus())))
-      by_size.emplace_back(fs::file_size(file, removed), file);
-    std::ranges::sort(by_size);
-    for (const auto& [size, file] : by_size) queue_.push_back({Origin::stored, file});
+    for (const fs::path& file : my_share(list_folder(store_.corpus()))) {
+      if (const auto subject = Store::get(file))
+        order.emplace_back(!subject->configuration.opt.empty(), fs::file_size(file, removed), file);
+    }
+    std::ranges::sort(order);
+    for (const auto& [has_opt, size, file] : order) queue_.push_back({Origin::stored, file});
     for (size_t i = assignment_.job; i < plan_.seeds.size(); i += plan_.jobs)
       queue_.push_back({Origin::seed, {}, plan_.seeds[i]});
   }

@@ -12,7 +12,7 @@ namespace convfuzz {
 namespace {
 
 // Above 1, since a quick case also leaves time to run more inputs through code that has been reached before.
-constexpr double kThrift = 2;
+constexpr double kThrift = 1.5;
 // With more, a campaign dwells on the bugs that it knows.
 constexpr double kWorthOfFailures = 0.3;
 
@@ -80,7 +80,7 @@ void Forecast::learn(const Case& subject, const Lesson& lesson) {
   };
   // As a campaign's yield falls, common properties take the blame, which leaves the rare ones looking better.
   step(base_, {0.02, 0.02, 0.01});
-  for (const size_t slot : slots) step(weights_[slot], {0.012, 0.12, 0.25 / static_cast<double>(slots.size())});
+  for (const size_t slot : slots) step(weights_[slot], {0.025, 0.12, 0.25 / static_cast<double>(slots.size())});
 }
 
 }  // namespace convfuzz
