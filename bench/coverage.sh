@@ -8,10 +8,10 @@ source bench/common.sh
 }
 llc=$(tool 22 llc) opt=$(tool 22 opt) stress=$(tool 22 llvm-stress)
 
-# Compiles each file of a folder by its RUN line, under the counter.
+# Compiles each file of a folder by its RUN line, under the counter. GlobalISel, the default of aarch64 at -O0, is off.
 blocks_of() {
   local file
-  for file in "$1"/*.ll; do echo "5 $llc $(flags_of "$file") -o /dev/null $file"; done >"$1.jobs"
+  for file in "$1"/*.ll; do echo "5 $llc $(flags_of "$file") -global-isel=0 -o /dev/null $file"; done >"$1.jobs"
   "$BLOCKMETER" "$llc" xargs -a "$1.jobs" -L 1 -P "$(nproc)" sh -c 'timeout -s KILL "$@" || true' sh
 }
 
