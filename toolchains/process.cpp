@@ -22,6 +22,7 @@
 #include <boost/process/v1/exe.hpp>
 #include <boost/process/v1/extend.hpp>
 #include <boost/process/v1/io.hpp>
+#include <boost/process/v1/posix.hpp>
 #include <boost/process/v1/search_path.hpp>
 namespace bp = boost::process::v1;
 #else
@@ -31,6 +32,7 @@ namespace bp = boost::process::v1;
 #include <boost/process/exe.hpp>
 #include <boost/process/extend.hpp>
 #include <boost/process/io.hpp>
+#include <boost/process/posix.hpp>
 #include <boost/process/search_path.hpp>
 namespace bp = boost::process;
 #endif
@@ -96,8 +98,9 @@ Child::Child(const Command& command, const std::vector<int>& files, Kept kept) :
     for (size_t place = 0; place < moved.size(); ++place) dup2(moved[place], static_cast<int>(place));
   };
   try {
+    // A fork would copy the page tables of a whole campaign, which takes as long as a small run of llc.
     bp::child child(bp::exe = words.front(), bp::args = std::vector(words.begin() + 1, words.end()), environment,
-                    bp::extend::on_exec_setup(prepare));
+                    bp::posix::use_vfork, bp::extend::on_exec_setup(prepare));
     pid_ = child.id();
     child.detach();
     exited_ = Descriptor(static_cast<int>(syscall(SYS_pidfd_open, pid_, 0)), "pidfd_open");
