@@ -23,7 +23,7 @@ class Division {
     // As if each had already had a minute, in which tiles found more.
     const double of_cases = (findings_[cases] + 3) / (seconds_[cases] + 60),
                  of_tiles = (findings_[tiles] + 12) / (seconds_[tiles] + 60);
-    const double share = counts_cases_ ? 0.7 : std::clamp(of_cases / (of_cases + of_tiles), 0.2, 0.4);
+    const double share = counts_cases_ ? 0.7 : std::clamp(of_cases / (of_cases + of_tiles), 0.2, 0.3);
     return seconds_[cases] <= share * (seconds_[cases] + seconds_[tiles]) ? cases : tiles;
   }
 

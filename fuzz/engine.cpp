@@ -170,6 +170,7 @@ class Engine {
     if (tested > 0 || !harvest.tested) note_progress(harvest.tested);
     if (plan_.only_tiles) cases_ += tested;
     keepers_ = std::move(harvest.keepers);
+    for (const Kernel& kernel : harvest.for_corpus) add_to_corpus(kernel);
     if (tested > 0) tester_.intake().follow_up();
   }
 
@@ -178,8 +179,10 @@ class Engine {
     keepers_.pop_back();
     set_features(keeper.new_blocks);
     set_features(keeper.features);
-    if (!keeper.new_blocks.empty() && seen_.size() < kLargestCorpus)
-      guarded([&] { seen_.insert(Store::put(store_.corpus(), keeper.kernel).filename()); });
+  }
+
+  void add_to_corpus(const Kernel& kernel) {
+    if (seen_.size() < kLargestCorpus) seen_.insert(Store::put(store_.corpus(), kernel).filename());
   }
 
   void test(const Entry& entry) {
@@ -212,8 +215,8 @@ class Engine {
     const bool adds = breakpoints_work_ ? !result.new_blocks.empty() : new_opcodes;
     if (entry.origin == Origin::stored) {
       if (!adds && breakpoints_work_) fs::remove(entry.file);
-    } else if (adds && seen_.size() < kLargestCorpus) {
-      seen_.insert(Store::put(store_.corpus(), *entry.kernel).filename());
+    } else if (adds) {
+      add_to_corpus(*entry.kernel);
     }
   }
 
@@ -310,7 +313,7 @@ void run_engine() {
       "-len_control=0 -use_counters=0 -use_cmp=0 -use_memmem=0 -reduce_inputs=0 -mutate_depth=1 "
       "-entropic_scale_per_exec_time=1 -report_slow_units=1000000 -purge_allocator_interval=-1 -handle_segv=0 "
       "-handle_bus=0 -handle_abrt=0 -handle_ill=0 -handle_fpe=0 -handle_int=0 -handle_term=0 -handle_xfsz=0 "
-      "-handle_usr1=0 -handle_usr2=0 " +
+      "-handle_usr1=0 -handle_usr2=0 -exact_artifact_path=/dev/null " +
       seed);
   std::vector<char*> arguments;
   arguments.reserve(flags.size());

@@ -64,6 +64,11 @@ std::string lanes_of(const Failure& failure) {
 std::vector<std::string> cpus_that_fail(const Failure& failure) {
   std::vector<std::string> names;
   const bool lacks_on_purpose = failure.kernel.ir.facts().has_target_intrinsics && !failure.signature.is_wrong();
+  // Code that reads what was left in a register may be wrong only in a linked program.
+  const bool needs_stock = failure.signature.is_wrong() && !failure.shows(failure.kernel);
+  const auto fails = [&](const Kernel& kernel) {
+    return needs_stock ? failure.is_like(try_stock(failure.toolchain, kernel, failure.brief())) : failure.shows(kernel);
+  };
   for (const Cpu& cpu : known_cpus()) {
     const auto kernel =
         cpu.arch == failure.kernel.configuration.arch() ? failure.kernel.on_cpu(cpu.name) : std::nullopt;
@@ -72,7 +77,7 @@ std::vector<std::string> cpus_that_fail(const Failure& failure) {
     if (lacks_on_purpose && !std::ranges::includes(enabled_features(kernel->configuration),
                                                    enabled_features(failure.kernel.targets().front())))
       continue;
-    if (failure.shows(*kernel)) names.emplace_back(cpu.name);
+    if (fails(*kernel)) names.emplace_back(cpu.name);
   }
   return names;
 }

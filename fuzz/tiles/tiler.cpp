@@ -11,6 +11,8 @@ constexpr size_t kBatchSize = 64, kOfOneParent = 4, kMostCut = 512, kOfOneKernel
 constexpr int kMutants = 40, kFromCases = 10, kFromUser = 70;
 // An instruction is rare when at most one tile in this many has it.
 constexpr int64_t kRarity = 400;
+// Machine instructions. The tenth of all tiles that has more takes a third of LLVM's time, mostly lane by lane.
+constexpr size_t kLargestParent = 80;
 constexpr size_t kMostFeatures = 1 << 20;
 
 bool calls_the_target(const Specimen* specimen) {
@@ -159,10 +161,11 @@ void Tiler::test_on(const tile::Dialect& dialect, const Toolchain& toolchain, st
       ++more.not_run[outcome.execution.not_run.reason];
     }
     if (outcome.failed()) continue;
-    std::vector<uint32_t> features = plan_.blind ? std::vector<uint32_t>() : new_features(specimen, result.opcodes);
-    if (!result.new_blocks.empty() || !features.empty())
-      harvest.keepers.push_back(
-          {kernel_of(specimen, dialect), kernel_of(specimen, bare), std::move(result.new_blocks), std::move(features)});
+    const bool is_parent = !plan_.blind && result.opcodes.size() <= kLargestParent;
+    std::vector<uint32_t> features = is_parent ? new_features(specimen, result.opcodes) : std::vector<uint32_t>();
+    if (!result.new_blocks.empty()) harvest.for_corpus.push_back(kernel_of(specimen, dialect));
+    if (is_parent && (!result.new_blocks.empty() || !features.empty()))
+      harvest.keepers.push_back({kernel_of(specimen, bare), std::move(result.new_blocks), std::move(features)});
   }
   ledger_.change([&](Tally& tally) { tally += more; });
   ledger_.spent_on(Tally::generating);

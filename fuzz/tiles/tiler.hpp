@@ -10,15 +10,15 @@ class Tiler {
  public:
   Tiler(const Plan& plan, const Store& store, Lab& lab, Ledger& ledger, Intake& intake);
 
-  /// A tile that showed something new.
+  /// A tile that showed something new, and is worth mutating.
   struct Keeper {
-    Kernel kernel;
     Kernel bare;  ///< With nothing around its steps, so that it can be read again.
     std::vector<uint32_t> new_blocks;
     std::vector<uint32_t> features;  ///< Its traits, each with a rare instruction that was selected for it.
   };
   struct Harvest {
     std::vector<Keeper> keepers;
+    std::vector<Kernel> for_corpus;  ///< Those that ran new blocks.
     bool tested = false;
   };
 

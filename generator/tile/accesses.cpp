@@ -41,6 +41,42 @@ Value neighbouring_loads(TileBuilder& b, const Value& x) {
   return b.apply(op, {sum, b.convert(second, x.type.element(), with_sign)});
 }
 
+Value store_in_pieces(TileBuilder& b, const Value& x) {
+  if (!is_plain_in_memory(x.type)) return x;
+  const int lanes = b.random.percent(60) ? 1 : std::max(x.type.lanes / b.random.pick({2, 4}), 1);
+  const int count = std::min(x.type.lanes / lanes, b.random.pick({2, 3, 4, 4, 8}));
+  const int first = b.random.percent(70) ? 0 : x.type.lanes / lanes - count;
+  const bool narrows = x.type.is_integer() && x.type.bits > 8 && b.random.percent(35), reverses = b.random.percent(15);
+  const Type lane = narrows ? Type::integer(x.type.bits / 2) : x.type.element();
+  const Bits start = b.place(x.type).bits;
+  for (int at = 0; at < count; ++at) {
+    const Value piece = lanes == 1 ? b.add({{}, extractelement, x.type.element(), {x, word(first + at)}})
+                                   : b.slice(x, (first + at) * lanes, lanes);
+    const Value data = b.convert(b.random.percent(10) ? draw_constant(b, piece.type) : piece, lane, false);
+    b.store(data, Value::number(kOffset, start + b.bytes_of(data.type) * (reverses ? count - 1 - at : at)));
+  }
+  return b.random.percent(50) ? x : b.load(x.type, Value::number(kOffset, start));
+}
+
+Value load_in_pieces(TileBuilder& b, const Value& x) {
+  if (!is_plain_in_memory(x.type)) return x;
+  const bool widens = x.type.is_integer() && x.type.bits > 8 && b.random.percent(30), with_sign = b.random.percent(50),
+             reverses = b.random.percent(15);
+  const Type lane = widens ? Type::integer(x.type.bits / 2) : x.type.element();
+  const int count = std::min(x.type.lanes, b.random.pick({2, 3, 4, 4, 8})), halves = b.random.pick({1, 2, 2, 2, 4});
+  const int first = b.random.percent(70) ? 0 : b.random.between(0, x.type.lanes - count);
+  const Bits start = b.place(lane.with_lanes(2 * count)).bits;
+  const bool is_alone = b.random.percent(70);
+  Value result = is_alone ? Value::zero(x.type) : x;
+  for (int at = 0; at < count; ++at) {
+    if (b.random.percent(10)) continue;
+    const Bits offset = start + b.bytes_of(lane) * ((reverses ? count - 1 - at : at) * halves / 2);
+    const Value piece = b.convert(b.load(lane, Value::number(kOffset, offset)), x.type.element(), with_sign);
+    result = b.add({{}, insertelement, x.type, {result, piece, word(first + at)}});
+  }
+  return is_alone && b.random.percent(60) ? b.apply(x.type.is_float() ? fmul : mul, {x, result}) : result;
+}
+
 Value masked_access(TileBuilder& b, const Value& x) {
   const Type type = x.type.bits == 1 ? x.type.with_element(draw_lane_type(b.dialect, b.random)) : x.type;
   if (!is_plain_in_memory(type) || type.bits > 64 || type.lanes > 32) return x;

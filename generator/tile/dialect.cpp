@@ -8,7 +8,7 @@ namespace {
 
 // In percent.
 constexpr int kAnyConfiguration = 6, kOptStage = 8, kHalf = 5, kBfloat = 2, kScalable = 45, kKnowsVscale = 60,
-              kLoop = 10, kInRegisters = 35, kForSize = 5;
+              kLoop = 10, kInRegisters = 35, kForSize = 5, kStreamed = 3;
 
 /// The families of `--target` that people ship on, by how often each is drawn.
 struct Share {
@@ -77,6 +77,7 @@ Dialect draw_dialect(const Target& target, int version, Random& random) {
   if (random.percent(kLoop)) dialect.setting.before_loop = random.pick({0, 20, 40, 60});
   dialect.setting.in_registers = random.percent(kInRegisters);
   dialect.setting.is_for_size = random.percent(kForSize);
+  dialect.setting.is_streamed = random.percent(kStreamed);
   return dialect;
 }
 

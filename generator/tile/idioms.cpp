@@ -132,6 +132,18 @@ Value logic(TileBuilder& b, const Value& x) {
   return terms.back();
 }
 
+Value merge_fields(TileBuilder& b, const Value& x) {
+  const int bits = x.type.bits, split = b.random.percent(60) ? bits / 2 : b.random.between(1, bits - 1);
+  const Bits low_bits = (Bits{1} << split) - 1;
+  const auto with = [&](Op op, const Value& value, Bits number) {
+    return b.apply(op, {value, b.uniform(x.type, number)});
+  };
+  const Value y = b.like(x, 10);
+  const Value low = b.random.percent(60) ? with(and_, x, low_bits) : with(lshr, x, bits - split);
+  const Value high = b.random.percent(60) ? with(shl, y, split) : with(and_, y, ~low_bits);
+  return either_order(b, b.random.pick({or_, or_, or_, add, xor_}), low, high);
+}
+
 Value survey(TileBuilder& b, const Value& x) {
   const Value mask = x.type.bits == 1 ? x : compare(b, x);
   const Type lane = Type::integer(b.random.pick({8, 16, 32, 32, 64}));

@@ -69,6 +69,10 @@ void pass_in_registers(ir::Function& function) {
 }  // namespace
 
 void surround(ir::Function& function, const Dialect::Setting& setting) {
+  for (ir::Instruction& step : function.blocks[0].instructions) {
+    if (setting.is_streamed && (step.op == Op::load || step.op == Op::store))
+      step.metadata.emplace_back("!nontemporal", "!{i32 1}");
+  }
   if (setting.before_loop) {
     make_loop(function, (function.blocks[0].instructions.size() - 1) * *setting.before_loop / 100);
   } else if (setting.in_registers) {

@@ -30,6 +30,7 @@ struct Dialect {
     std::optional<int> before_loop;
     bool in_registers = false;  ///< Or else its loads and its last store are in blocks of their own.
     bool is_for_size = false;
+    bool is_streamed = false;  ///< Its loads and stores are nontemporal.
   } setting;
 
   bool allows(ir::Type type) const;

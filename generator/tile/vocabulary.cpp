@@ -45,11 +45,14 @@ constexpr Row kRows[] = {
     {25, kInteger | kVector | kNoMask | kNarrow, sum_of_products},
     {28, kNoMask, clamp},
     {20, kInteger, logic},
+    {12, kInteger | kNoMask | kNarrow, merge_fields},
     {18, kVector, survey},
     {4, kVector, tail_mask},
     {10, kVector, rearrange_by_name},
     {14, kNoMask, through_memory},
     {12, kNoMask, neighbouring_loads},
+    {12, kFixed | kNoMask, store_in_pieces},
+    {12, kFixed | kNoMask, load_in_pieces},
     {16, kVector, masked_access},
     {4, kInteger, look_up},
     {6, kFixed | kNoMask, lane_by_lane},
@@ -112,7 +115,9 @@ ir::Flags draw_flags(const ir::Instruction& step, int version, Random& random) {
 Tile draw(const Dialect& dialect, Random& random) {
   constexpr size_t most_steps = 24;
   TileBuilder builder(dialect, random);
-  Value value = builder.input(draw_type(dialect, random));
+  const Type type = draw_type(dialect, random);
+  // Some steps find their operands to be constant only once types are legal, and are folded by other code then.
+  Value value = random.percent(3) ? draw_constant(builder, type) : builder.input(type);
   for (int rows = random.pick({0, 0, 0, 2, 3, 3, 4}); rows > 0; --rows)
     builder.palette.push_back(&random.weighted(kRows, [](const Row& row) { return row.weight; }) - kRows);
   for (int rows = random.pick({1, 2, 2, 3, 3, 3, 4, 4, 5, 6}) + (builder.palette.empty() ? 0 : 1);

@@ -64,6 +64,8 @@ Value clamp(TileBuilder& b, const Value& x);
 Value by_cases(TileBuilder& b, const Value& x);
 /// Bitwise logic on up to three values, in which one may come twice.
 Value logic(TileBuilder& b, const Value& x);
+/// The low bits of each lane from one value and the high bits from another, as packing does.
+Value merge_fields(TileBuilder& b, const Value& x);
 /// How many lanes of a mask are set, whether any is, or which is the first.
 Value survey(TileBuilder& b, const Value& x);
 Value tail_mask(TileBuilder& b, const Value& x);
@@ -86,6 +88,10 @@ bool is_plain_in_memory(Type type);
 Value through_memory(TileBuilder& b, const Value& x);
 /// Loads that overlap or follow each other, as the taps of a filter do.
 Value neighbouring_loads(TileBuilder& b, const Value& x);
+/// Lane by lane or part by part, to addresses that follow each other, as an unrolled tail does.
+Value store_in_pieces(TileBuilder& b, const Value& x);
+/// A vector of scalar loads that repeat, follow each other or skip, with gaps, as padding and strides leave it.
+Value load_in_pieces(TileBuilder& b, const Value& x);
 Value masked_access(TileBuilder& b, const Value& x);
 /// An address that depends on data.
 Value look_up(TileBuilder& b, const Value& x);

@@ -14,7 +14,7 @@ TEST(Division, GivesMoreTimeToWhatFindsMoreAndSomeToBoth) {
       division.note(kind, 1, kind == fruitful ? 1 : 0);
       turns += kind == fruitful ? 1 : 0;
     }
-    EXPECT_THAT(turns, testing::AllOf(testing::Gt(390), testing::Lt(900)));
+    EXPECT_THAT(turns, testing::AllOf(testing::Gt(290), testing::Lt(900)));
   }
 }
 

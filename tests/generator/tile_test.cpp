@@ -15,7 +15,7 @@ TEST_P(Tiles, DrawnCutMutatedAndSimplifiedAreValid) {
   for (int round = 0; round < 6; ++round) {
     tile::Dialect dialect = tile::draw_dialect(targets[round % 2], GetParam(), random);
     if (round < 3) dialect.setting = {.before_loop = 30 * round, .is_for_size = true};
-    if (round == 3) dialect.setting = {.in_registers = true};
+    if (round == 3) dialect.setting = {.in_registers = true, .is_streamed = true};
     std::vector<tile::Tile> all = tile::cut(emit(draw({targets, 22}, random)), 4, random);
     for (tile::Tile& cut : all) cut = tile::mutate(cut, {}, dialect, random);
     while (all.size() < 150) all.push_back(tile::draw(dialect, random));

@@ -69,8 +69,8 @@ TEST(Batch, RunsTilesInEverySetting) {
   CONVFUZZ_NEEDS_LLVM(22);
   Random random(1);
   using Setting = tile::Dialect::Setting;
-  for (const Setting& setting :
-       {Setting{.before_loop = 40}, Setting{.in_registers = true}, Setting{.is_for_size = true}}) {
+  for (const Setting& setting : {Setting{.before_loop = 40}, Setting{.in_registers = true},
+                                 Setting{.is_for_size = true}, Setting{.is_streamed = true}}) {
     const tile::Dialect dialect{.configuration = {.triple = default_triple(host_arch())}, .setting = setting};
     EXPECT_LE(not_right(dialect, 100, [&] { return tile::draw(dialect, random); }).size(), 5);
   }

@@ -1,0 +1,28 @@
+#include "triage/evidence.hpp"
+
+#include "tests/common.hpp"
+
+namespace convfuzz::test {
+namespace {
+
+TEST(Evidence, NamesTheCpusOfWhatGoesWrongOnlyWhenLinked) {
+  CONVFUZZ_NEEDS_LLVM(22);
+  // The linker puts a static program at a low address, and the runner loads it at a high one.
+  const Kernel kernel{R"(define i32 @main() {
+  %address = ptrtoint i32 ()* @main to i64
+  %is_low = icmp ult i64 %address, 16777216
+  %status = zext i1 %is_low to i32
+  ret i32 %status
+}
+)",
+                      {.triple = default_triple(host_arch())},
+                      call_of_main()};
+  Lab lab;
+  const Failure failure{lab, llvm(22), kernel, try_stock(llvm(22), kernel, {}).signature()};
+  ASSERT_TRUE(failure.signature.is_wrong());
+  ASSERT_FALSE(failure.shows(kernel));
+  EXPECT_THAT(cpus_that_fail(failure), testing::Contains(testing::AnyOf("x86-64", "cortex-a53")));
+}
+
+}  // namespace
+}  // namespace convfuzz::test
