@@ -48,6 +48,13 @@ TEST_F(Diagnosis, NamesTheFunctionTheCpusAndTheShippedBug) {
             HasSubstr("## Right assembly, from LLVM 14"), HasSubstr("<details>")));
 }
 
+TEST_F(Diagnosis, TheCodeThatPrintsTheErrorIsNoSuspect) {
+  const Json finding =
+      minimize(fs::path(CONVFUZZ_SOURCE) / "corpus/regressions/aarch64-fatal-streaming-bf16-load.ll", "22");
+  EXPECT_THAT(finding["suspects"], Not(testing::IsEmpty()));
+  EXPECT_THAT(finding["suspects"].dump(), Not(testing::ContainsRegex("CannotYetSelect|print")));
+}
+
 TEST_F(Diagnosis, TheDagCombineIsTheFirstThatMakesItFail) {
   const int combine = minimize(known("x86_requant_pmulhw_i64"), "22")["dag_combine"];
   EXPECT_THAT(read_file(scratch / "small/report.md"), Not(HasSubstr("First bad version")));

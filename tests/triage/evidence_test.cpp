@@ -7,10 +7,10 @@ namespace {
 
 TEST(Evidence, NamesTheCpusOfWhatGoesWrongOnlyWhenLinked) {
   CONVFUZZ_NEEDS_LLVM(22);
-  // The linker puts a static program at a low address, and the runner loads it at a high one.
-  const Kernel kernel{R"(define i32 @main() {
-  %address = ptrtoint i32 ()* @main to i64
-  %is_low = icmp ult i64 %address, 16777216
+  // The linker puts a program before the C library, and the runner loads it after that.
+  const Kernel kernel{R"(declare i32 @mprotect()
+define i32 @main() {
+  %is_low = icmp ult i32 ()* @main, @mprotect
   %status = zext i1 %is_low to i32
   ret i32 %status
 }

@@ -49,6 +49,16 @@ Kernel emptied(const Kernel& kernel) {
   return {ir::Code(module), kernel.configuration};
 }
 
+/// The code that writes "Cannot select" and prints the node runs only in failing variants, and is at fault in none.
+void drop_error_report(Trace& trace, const FunctionTable& functions) {
+  for (const uint32_t frame : trace.stack) {
+    const uint32_t function = functions.start_of(frame);
+    if (functions.name(function) != "llvm::SelectionDAGISel::CannotYetSelect") continue;
+    const auto is_in_it = [&](uint32_t block) { return functions.start_of(block) == function; };
+    trace.blocks.erase(std::ranges::find_if(trace.blocks, is_in_it), trace.blocks.end());
+  }
+}
+
 /// What the variants of one failure run.
 class Spectrum {
  public:
@@ -64,6 +74,7 @@ class Spectrum {
     // What LLVM sets up on first use is not set up again, unless the compile dies.
     if (failure.signature.is_wrong()) tracer.trace(kernel_alone(failure.kernel), limits);
     own_ = trace(failure.kernel, true, "");
+    drop_error_report(own_, tracer.functions());
     for (const uint32_t address : own_.blocks) {
       const uint32_t function = tracer.functions().start_of(address);
       if (places_.emplace(address, records_.size()).second)
