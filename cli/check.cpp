@@ -5,10 +5,10 @@
 #include "cli/command.hpp"
 #include "cli/summary.hpp"
 #include "support/error.hpp"
-#include "toolchains/calls.hpp"
-#include "toolchains/confirm.hpp"
-#include "toolchains/crew.hpp"
-#include "toolchains/discover.hpp"
+#include "toolchains/examine/calls.hpp"
+#include "toolchains/examine/confirm.hpp"
+#include "toolchains/examine/thread_pool.hpp"
+#include "toolchains/find/discover.hpp"
 
 namespace convfuzz::cli {
 namespace {
@@ -37,7 +37,7 @@ class FileCheck {
  public:
   explicit FileCheck(fs::path file) : file_(std::move(file)) {}
 
-  void run(size_t version, std::span<const Toolchain> toolchains, const Options& options, Lab& lab) {
+  void run(size_t version, std::span<const Toolchain> toolchains, const Options& options, WarmTools& tools) {
     std::call_once(loaded_, [&] {
       noting_errors([&] { inputs_ = load_inputs(file_, options.input_options(), toolchains, remarks); });
       outcomes_.assign(inputs_.size(), std::vector<Outcome>(toolchains.size()));
@@ -46,7 +46,7 @@ class FileCheck {
       Outcome& outcome = outcomes_[i][version];
       for (const Input* input = &inputs_[i]; input != nullptr && outcome.verdict == Verdict::ok;
            input = input->strip.get()) {
-        outcome = examine(lab, toolchains[version], input->kernel, options.limits, toolchains);
+        outcome = examine(tools, toolchains[version], input->kernel, options.limits, toolchains);
         std::string().swap(outcome.output);
         if (outcome.verdict == Verdict::ok && !input->kernel.harness) outcome.execution = input->not_run;
       }
@@ -93,8 +93,8 @@ std::vector<Checked> check_all(const Options& options, std::span<const Toolchain
   std::mutex status_lock;
   StatusLine status;
   options.input_options();  // A bad --target is one error, and not one for each file.
-  Crew(options.jobs).for_each(files.size() * toolchains.size(), [&](size_t task, Lab& lab) {
-    files[task / toolchains.size()].run(task % toolchains.size(), toolchains, options, lab);
+  ThreadPool(options.jobs).for_each(files.size() * toolchains.size(), [&](size_t task, WarmTools& tools) {
+    files[task / toolchains.size()].run(task % toolchains.size(), toolchains, options, tools);
     const std::scoped_lock showing(status_lock);
     status.show(fmt::format("checked {} of {} files", task / toolchains.size() + 1, files.size()));
   });

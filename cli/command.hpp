@@ -4,8 +4,8 @@
 #include "corpus/inputs.hpp"
 #include "support/json.hpp"
 #include "targets/target.hpp"
-#include "toolchains/toolchain.hpp"
-#include "toolchains/watchdog.hpp"
+#include "toolchains/compile/toolchain.hpp"
+#include "toolchains/process/watchdog.hpp"
 
 namespace convfuzz::cli {
 
@@ -17,6 +17,7 @@ struct Options {
   std::vector<std::string> llc_flags;  ///< After `--`.
   std::string llvm;
   std::string target;
+  std::string opt;
   std::string out;
   Limits limits;
   int jobs = 0;

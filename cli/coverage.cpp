@@ -1,9 +1,9 @@
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
-#include "corpus/store.hpp"
+#include "corpus/store/store.hpp"
 #include "fuzz/census.hpp"
 #include "support/error.hpp"
-#include "toolchains/discover.hpp"
+#include "toolchains/find/discover.hpp"
 
 namespace convfuzz::cli {
 

@@ -9,7 +9,7 @@
 #include "support/error.hpp"
 #include "support/interrupt.hpp"
 #include "support/text.hpp"
-#include "toolchains/discover.hpp"
+#include "toolchains/find/discover.hpp"
 
 namespace convfuzz::cli {
 namespace {

@@ -1,13 +1,13 @@
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
 #include "corpus/inputs.hpp"
-#include "corpus/store.hpp"
-#include "generator/generator.hpp"
+#include "corpus/store/store.hpp"
+#include "generator/cases/generator.hpp"
+#include "kernel/lit.hpp"
 #include "support/error.hpp"
 #include "support/interrupt.hpp"
-#include "toolchains/confirm.hpp"
-#include "toolchains/discover.hpp"
-#include "toolchains/lit.hpp"
+#include "toolchains/examine/confirm.hpp"
+#include "toolchains/find/discover.hpp"
 
 namespace convfuzz::cli {
 namespace {
@@ -47,7 +47,7 @@ class CaseWriter {
  private:
   void write_assembly(const std::string& path, Kernel kernel) {
     kernel.harness.reset();
-    const Outcome outcome = examine(lab_, toolchains_.back(), kernel, options_.limits, {});
+    const Outcome outcome = examine(tools_, toolchains_.back(), kernel, options_.limits, {});
     if (!outcome.output.empty()) return save(path + ".s", outcome.output);
     fmt::print(stderr, "convfuzz: no assembly for {}: {}: {}\n", fs::path(path).filename().string(),
                name(outcome.verdict), outcome.summary());
@@ -61,7 +61,7 @@ class CaseWriter {
 
   const Options& options_;
   std::vector<Toolchain> toolchains_;
-  Lab lab_;
+  WarmTools tools_;
   std::map<std::string, int> stems_;
   std::vector<std::string> files_;
   bool failed_ = false;

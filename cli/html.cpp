@@ -4,11 +4,11 @@
 
 #include "cli/page/plots.hpp"
 #include "cli/terminal.hpp"
-#include "corpus/merge.hpp"
+#include "corpus/store/merge.hpp"
+#include "kernel/lit.hpp"
 #include "page_assets.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
-#include "toolchains/lit.hpp"
 
 namespace convfuzz::cli {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 #include <span>
 
-#include "corpus/store.hpp"
+#include "corpus/store/store.hpp"
 
 namespace convfuzz::cli {
 

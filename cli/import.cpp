@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "cli/command.hpp"
-#include "generator/generator.hpp"
+#include "generator/cases/generator.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

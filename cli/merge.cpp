@@ -1,4 +1,4 @@
-#include "corpus/merge.hpp"
+#include "corpus/store/merge.hpp"
 
 #include "cli/command.hpp"
 #include "cli/summary.hpp"

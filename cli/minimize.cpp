@@ -3,14 +3,14 @@
 
 #include "cli/command.hpp"
 #include "cli/summary.hpp"
-#include "corpus/archive.hpp"
+#include "corpus/store/archive.hpp"
+#include "kernel/lit.hpp"
 #include "minimizer/script_oracle.hpp"
 #include "support/error.hpp"
 #include "support/interrupt.hpp"
 #include "support/text.hpp"
-#include "toolchains/confirm.hpp"
-#include "toolchains/discover.hpp"
-#include "toolchains/lit.hpp"
+#include "toolchains/examine/confirm.hpp"
+#include "toolchains/find/discover.hpp"
 #include "triage/investigation.hpp"
 
 namespace convfuzz::cli {
@@ -25,7 +25,7 @@ class MinimizeCommand {
         file_(options.inputs.at(0)),
         out_(options.out),
         toolchains_(choose_toolchains(options.llvm)),
-        crew_(options.jobs) {
+        pool_(options.jobs) {
     Remarks remarks;
     inputs_ = load_inputs(file_, options.input_options(), toolchains_, remarks);
     if (const auto strip = inputs_.front().strip) inputs_.push_back(*strip);
@@ -83,7 +83,7 @@ class MinimizeCommand {
     const Kernel& kernel = input.kernel;
     std::vector<Outcome> outcomes(toolchains_.size());
     const Limits limits = brief ? options_.limits.at_most(slow_threshold(kernel.ir.text()) / 4) : options_.limits;
-    crew_.for_each(toolchains_.size(), [&](size_t i, Lab&) {
+    pool_.for_each(toolchains_.size(), [&](size_t i, WarmTools&) {
       outcomes[i] = confirm(toolchains_[i], kernel, limits, toolchains_, false);
       std::string().swap(outcomes[i].output);
     });
@@ -124,7 +124,7 @@ class MinimizeCommand {
           confirm(*bystander.toolchain, bystander.kernel, options_.limits.at_most(2), toolchains_, true);
       const Signature seen = failure.signature();
       if (!seen.is_telling() || seen == main.signature || main.aliases.contains(seen)) continue;
-      Investigation investigation(crew_, bystander.kernel, {{bystander.toolchain, failure}}, toolchains_,
+      Investigation investigation(pool_, bystander.kernel, {{bystander.toolchain, failure}}, toolchains_,
                                   options_.limits);
       if (investigation.run({.is_confirmed = true}).kind != Ruling::Kind::finding) continue;
       Finding finding = investigation.finding();
@@ -174,7 +174,7 @@ class MinimizeCommand {
       require_tested(input, observed);
       return false;
     }
-    Investigation investigation(crew_, input.kernel, observed, toolchains_, options_.limits);
+    Investigation investigation(pool_, input.kernel, observed, toolchains_, options_.limits);
     investigation.on_progress = [&](const Kernel& best, int attempts) { save_best(best, attempts); };
     if (investigation.run({.is_confirmed = !(brief && endless)}).kind == Ruling::Kind::finding) {
       present(investigation);
@@ -206,7 +206,7 @@ class MinimizeCommand {
         toolchains_.back(), {input.with(Configuration{.triple = input.configuration.triple})}, options_.limits);
     require_acceptable({file_, 0, input}, {&printed, 1}, toolchains_);
     // The script has its own timeout for a hang; this one is only a backstop.
-    ScriptOracle oracle(crew_, options_.test, toolchains_.back(),
+    ScriptOracle oracle(pool_, options_.test, toolchains_.back(),
                         {10 * options_.limits.seconds, options_.limits.memory});
     oracle.on_progress = [&](const ir::Code& best) { save_best(input.with(best), oracle.attempts()); };
     if (!oracle.first_failing({&input.ir, 1})) return does_not_fail("is not interesting to " + options_.test);
@@ -230,7 +230,7 @@ class MinimizeCommand {
   fs::path out_;
   std::vector<Toolchain> toolchains_;
   std::vector<Input> inputs_;  ///< The first that fails is minimized.
-  Crew crew_;
+  ThreadPool pool_;
   StatusLine status_;
   bool saved_ = false;
 };

@@ -1,10 +1,10 @@
 #include "cli/near.hpp"
 
-#include "generator/case.hpp"
-#include "generator/tile/tile.hpp"
+#include "generator/cases/case.hpp"
+#include "generator/tiles/tile.hpp"
 #include "support/error.hpp"
 #include "targets/features.hpp"
-#include "toolchains/launcher.hpp"
+#include "toolchains/run/launcher.hpp"
 
 namespace convfuzz::cli {
 namespace {

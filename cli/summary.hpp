@@ -3,9 +3,9 @@
 
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
-#include "corpus/merge.hpp"
+#include "corpus/store/merge.hpp"
 #include "fuzz/campaign.hpp"
-#include "toolchains/calls.hpp"
+#include "toolchains/examine/calls.hpp"
 
 // How findings and campaigns are shown, by every command that has them.
 namespace convfuzz::cli {

@@ -2,8 +2,8 @@
 #include <string>
 #include <vector>
 
-#include "corpus/finding.hpp"
 #include "corpus/inputs.hpp"
+#include "corpus/store/finding.hpp"
 
 namespace convfuzz::cli {
 

@@ -4,7 +4,7 @@
 #include "cli/terminal.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
-#include "toolchains/discover.hpp"
+#include "toolchains/find/discover.hpp"
 
 namespace convfuzz::cli {
 

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "corpus/inputs.hpp"
-#include "corpus/store.hpp"
+#include "corpus/store/store.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

@@ -1,13 +1,14 @@
 #include "corpus/inputs.hpp"
 
-#include "corpus/store.hpp"
-#include "generator/generator.hpp"
+#include "corpus/store/store.hpp"
+#include "generator/cases/generator.hpp"
 #include "ir/calls/make_calls.hpp"
+#include "kernel/lit.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
-#include "toolchains/discover.hpp"
-#include "toolchains/launcher.hpp"
-#include "toolchains/lit.hpp"
+#include "toolchains/compile/read_ir.hpp"
+#include "toolchains/find/discover.hpp"
+#include "toolchains/run/launcher.hpp"
 
 namespace convfuzz {
 namespace {

@@ -2,7 +2,7 @@
 #include <span>
 
 #include "targets/target.hpp"
-#include "toolchains/stock.hpp"
+#include "toolchains/compile/stock.hpp"
 
 namespace convfuzz {
 

@@ -1,7 +1,7 @@
 #include "corpus/shipped.hpp"
 
-#include "toolchains/lit.hpp"
-#include "toolchains/process.hpp"
+#include "kernel/lit.hpp"
+#include "toolchains/process/process.hpp"
 
 namespace convfuzz {
 

@@ -1,5 +1,5 @@
 #pragma once
-#include "corpus/finding.hpp"
+#include "corpus/store/finding.hpp"
 #include "targets/target.hpp"
 
 namespace convfuzz {

@@ -1,10 +1,10 @@
 #pragma once
 #include <deque>
 
-#include "corpus/store.hpp"
+#include "corpus/store/store.hpp"
 #include "fuzz/ledger.hpp"
 #include "fuzz/plan.hpp"
-#include "toolchains/verdict.hpp"
+#include "toolchains/verdict/verdict.hpp"
 
 namespace convfuzz {
 

@@ -1,7 +1,7 @@
 #pragma once
 #include <functional>
 
-#include "corpus/store.hpp"
+#include "corpus/store/store.hpp"
 #include "fuzz/plan.hpp"
 
 namespace convfuzz {

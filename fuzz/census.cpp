@@ -2,10 +2,10 @@
 
 #include <unordered_set>
 
-#include "corpus/store.hpp"
-#include "toolchains/lab.hpp"
-#include "toolchains/machine_code.hpp"
-#include "toolchains/mapped_file.hpp"
+#include "corpus/store/store.hpp"
+#include "toolchains/binary/machine_code.hpp"
+#include "toolchains/binary/mapped_file.hpp"
+#include "toolchains/examine/warm_tools.hpp"
 
 namespace convfuzz {
 
@@ -13,13 +13,13 @@ Census take_census(const std::vector<fs::path>& files, const Toolchain& toolchai
                    const std::function<void(size_t)>& on_progress) {
   const Coverage coverage(toolchain);
   Census census;
-  Lab lab;
-  lab.cover(toolchain.llc, coverage.files());
+  WarmTools tools;
+  tools.cover(toolchain.llc, coverage.files());
   for (size_t done = 0; done < files.size(); on_progress(++done)) {
     const auto kernel = Store::get(files[done]);
     if (!kernel || !Worker::suits(toolchain, {*kernel})) continue;
     const Outcome outcome =
-        lab.compile(toolchain, {*kernel, Emit::object}, limits.at_most(slow_threshold(kernel->ir.text())));
+        tools.compile(toolchain, {*kernel, Emit::object}, limits.at_most(slow_threshold(kernel->ir.text())));
     census.compiled += outcome.verdict == Verdict::unsupported ? 0 : 1;
   }
   if (census.compiled == 0) return census;

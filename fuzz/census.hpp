@@ -1,8 +1,8 @@
 #pragma once
 #include <functional>
 
-#include "toolchains/toolchain.hpp"
-#include "toolchains/watchdog.hpp"
+#include "toolchains/compile/toolchain.hpp"
+#include "toolchains/process/watchdog.hpp"
 
 namespace convfuzz {
 

@@ -14,10 +14,10 @@
 #include "fuzz/division.hpp"
 #include "fuzz/tester.hpp"
 #include "fuzz/tiles/tiler.hpp"
-#include "generator/generator.hpp"
+#include "generator/cases/generator.hpp"
+#include "kernel/lit.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
-#include "toolchains/lit.hpp"
 
 extern "C" int LLVMFuzzerRunDriver(int* argc, char*** argv, int (*test)(const uint8_t*, size_t));
 
@@ -43,7 +43,7 @@ class Engine {
         store_(Store::open(plan_.store)),
         breeder_(plan_),
         tester_(assignment_, store_, ledger_),
-        tiler_(plan_, store_, tester_.lab(), ledger_, tester_.intake()) {}
+        tiler_(plan_, store_, tester_.tools(), ledger_, tester_.intake()) {}
 
   /// Takes up what earlier runs have left in the store, and the seeds.
   void resume() {

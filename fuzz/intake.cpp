@@ -2,10 +2,10 @@
 
 #include <ranges>
 
-#include "generator/generator.hpp"
+#include "generator/cases/generator.hpp"
+#include "kernel/lit.hpp"
 #include "support/error.hpp"
-#include "toolchains/confirm.hpp"
-#include "toolchains/lit.hpp"
+#include "toolchains/examine/confirm.hpp"
 #include "triage/versions.hpp"
 
 namespace convfuzz {
@@ -91,7 +91,7 @@ bool Intake::is_worth_a_look(const Suspect& suspect, bool has_known_message) {
 bool Intake::is_endless_enough(const Suspect& suspect) {
   const Limits longer =
       plan_.limits.at_most(std::max(2 * suspect.outcome.seconds, slow_threshold(suspect.kernel.ir.text()) / 4));
-  const bool endless = is_endless(crew_.lab().compile(*suspect.toolchain, {suspect.kernel}, longer).verdict);
+  const bool endless = is_endless(pool_.tools().compile(*suspect.toolchain, {suspect.kernel}, longer).verdict);
   ledger_.spent_on(Tally::timeouts);
   return endless;
 }
@@ -101,7 +101,7 @@ Suspect Intake::on_newest_version(const Suspect& suspect, Limits limits) {
   if (suspect.kernel.source || is_endless(suspect.outcome.verdict)) return suspect;
   for (const Toolchain& toolchain : plan_.toolchains | std::views::reverse) {
     if (toolchain.llc == suspect.toolchain->llc) break;
-    Outcome outcome = crew_.lab().screen(toolchain, suspect.kernel, limits);
+    Outcome outcome = pool_.tools().screen(toolchain, suspect.kernel, limits);
     if (outcome.signature() == suspect.outcome.signature()) return {suspect.kernel, &toolchain, std::move(outcome)};
   }
   return suspect;
@@ -117,7 +117,7 @@ bool Intake::consider(const Suspect& suspect, Attempt attempt) {
     return false;
   }
   const Limits glance = plan_.limits.at_most(kGlance);
-  if (plan_.baseline && !is_right(crew_.lab().screen(*plan_.baseline, kernel, glance), kernel)) return false;
+  if (plan_.baseline && !is_right(pool_.tools().screen(*plan_.baseline, kernel, glance), kernel)) return false;
   if (is_endless(suspicion.verdict) && !backlog_.affords_hang(suspect)) {
     backlog_.put(suspect);
     return false;
@@ -130,7 +130,7 @@ bool Intake::consider(const Suspect& suspect, Attempt attempt) {
   const double start = now();
   const Suspect lead = on_newest_version(suspect, glance);
   const Pursuit pursuit =
-      pursue(lead, right_versions(crew_.lab(), kernel, all_, *lead.toolchain, glance), attempt, false);
+      pursue(lead, right_versions(pool_.tools(), kernel, all_, *lead.toolchain, glance), attempt, false);
   if (same_message) {
     seconds_on_variants_ += now() - start;
     int& in_vain = in_vain_[{suspicion.signature(), toolchain->label}];
@@ -153,7 +153,7 @@ void Intake::follow_up() {
   if (archive_.catalogue().find(kernel.configuration.arch(), next.key())) return;
   const Suspect suspect{kernel, toolchain, corroborate(next.key(), *toolchain, kernel, plan_.limits, all_)};
   if (suspect.outcome.signature().is_telling() && !finding_with_message(suspect))
-    pursue(suspect, right_versions(crew_.lab(), kernel, all_, *toolchain, plan_.limits.at_most(kGlance)),
+    pursue(suspect, right_versions(pool_.tools(), kernel, all_, *toolchain, plan_.limits.at_most(kGlance)),
            Attempt::first, true);
   ledger_.spent_on(Tally::minimizing);
 }
@@ -162,7 +162,7 @@ Intake::Pursuit Intake::pursue(const Suspect& suspect, std::vector<Observed> rig
                                bool is_confirmed) {
   const bool endless = is_endless(suspect.outcome.verdict);
   right.push_back({suspect.toolchain, suspect.outcome});
-  Investigation investigation(crew_, suspect.kernel, std::move(right), all_, plan_.limits);
+  Investigation investigation(pool_, suspect.kernel, std::move(right), all_, plan_.limits);
   investigation.longest = (attempt == Attempt::last ? 10 : 1) * std::max(kShrinkingSeconds, plan_.limits.seconds);
   // What is small from the start and takes this long is flaky, and will get little smaller.
   if (attempt == Attempt::first && !endless && suspect.kernel.ir.facts().kernel_instructions < kBloated)

@@ -1,5 +1,5 @@
 #pragma once
-#include "corpus/archive.hpp"
+#include "corpus/store/archive.hpp"
 #include "fuzz/backlog.hpp"
 #include "fuzz/steering.hpp"
 #include "triage/investigation.hpp"
@@ -58,7 +58,7 @@ class Intake {
   Steering& steering_;
   Backlog backlog_;
   std::vector<Toolchain> all_;  ///< With the baseline.
-  Crew crew_{1};
+  ThreadPool pool_{1};
   Random random_;
   Archive archive_;
   std::map<Sight, std::vector<Trigger>> triggers_;

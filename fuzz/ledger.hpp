@@ -2,7 +2,7 @@
 #include <mutex>
 #include <numeric>
 
-#include "corpus/run.hpp"
+#include "corpus/store/run.hpp"
 #include "support/interrupt.hpp"
 
 namespace convfuzz {

@@ -1,6 +1,6 @@
 #include "fuzz/plan.hpp"
 
-#include "generator/generator.hpp"
+#include "generator/cases/generator.hpp"
 
 namespace convfuzz {
 

@@ -1,9 +1,9 @@
 #pragma once
-#include "generator/case.hpp"
+#include "generator/cases/case.hpp"
 #include "support/json.hpp"
 #include "targets/target.hpp"
-#include "toolchains/coverage.hpp"
-#include "toolchains/watchdog.hpp"
+#include "toolchains/coverage/coverage.hpp"
+#include "toolchains/process/watchdog.hpp"
 
 namespace convfuzz {
 

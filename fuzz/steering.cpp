@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "generator/generator.hpp"
+#include "generator/cases/generator.hpp"
 #include "targets/features.hpp"
 
 namespace convfuzz {

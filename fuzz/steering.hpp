@@ -1,7 +1,7 @@
 #pragma once
 #include <unordered_map>
 
-#include "generator/kernel.hpp"
+#include "kernel/kernel.hpp"
 #include "support/random.hpp"
 
 namespace convfuzz {

@@ -1,8 +1,8 @@
 #include "fuzz/tester.hpp"
 
 #include "corpus/inputs.hpp"
-#include "generator/generator.hpp"
-#include "toolchains/machine_code.hpp"
+#include "generator/cases/generator.hpp"
+#include "toolchains/binary/machine_code.hpp"
 
 namespace convfuzz {
 namespace {
@@ -27,7 +27,7 @@ Tester::Tester(const Assignment& assignment, const Store& store, Ledger& ledger)
       ledger_(ledger),
       random_(plan_.seed),
       intake_(plan_, store, ledger, steering_) {
-  for (const auto& [llc, files] : assignment.coverage) lab_.cover(llc, files);
+  for (const auto& [llc, files] : assignment.coverage) tools_.cover(llc, files);
 }
 
 Execution Tester::run(Trial& trial, const std::string& object) {
@@ -39,14 +39,15 @@ Execution Tester::run(Trial& trial, const std::string& object) {
   if (trial.where->failure) return *trial.where->failure;
   if (!kernel.harness) return kernel.source ? why_no_harness(*kernel.source) : NotRun{NotRun::Reason::no_main};
   if (object != trial.last_object) {
-    trial.last_execution = lab_.execute(object, kernel, *trial.where, plan_.limits.at_most(10 * trial.limits.seconds));
+    trial.last_execution =
+        tools_.execute(object, kernel, *trial.where, plan_.limits.at_most(10 * trial.limits.seconds));
     trial.last_object = object;
   }
   return trial.last_execution;
 }
 
 Outcome Tester::compile_and_run(Trial& trial, const Toolchain& toolchain) {
-  Outcome outcome = lab_.compile(toolchain, {trial.kernel, Emit::object}, trial.limits);
+  Outcome outcome = tools_.compile(toolchain, {trial.kernel, Emit::object}, trial.limits);
   ledger_.count(&Tally::compiles);
   ledger_.spent_on(outcome.verdict == Verdict::hang ? Tally::timeouts : Tally::llvm);
   // When most compiles time out, it is the machine that is slow: a small board, or an emulator.
@@ -88,7 +89,7 @@ Tester::Result Tester::test(const Kernel& kernel, Effort effort) {
     if (effort == Effort::screen && !steering_.admits(accounts, random_)) continue;
 
     const Outcome outcome = compile_and_run(trial, toolchain);
-    for (const uint32_t block : lab_.take_new_blocks(toolchain)) result.new_blocks.push_back(block * 16 + index);
+    for (const uint32_t block : tools_.take_new_blocks(toolchain)) result.new_blocks.push_back(block * 16 + index);
     if (!result.tested) result.opcodes = read_opcodes(outcome.output);
     result.tested = true;
     result.failed = result.failed || outcome.failed();

@@ -24,7 +24,7 @@ class Tester {
 
   Result test(const Kernel& kernel, Effort effort);
   Intake& intake() { return intake_; }
-  Lab& lab() { return lab_; }
+  WarmTools& tools() { return tools_; }
   double slowness() const { return slowness_; }
 
  private:
@@ -36,7 +36,7 @@ class Tester {
   const Store& store_;
   Ledger& ledger_;
   Random random_;
-  Lab lab_;
+  WarmTools tools_;
   Steering steering_;
   Intake intake_;
   double slowness_ = 1;  ///< Of this machine, against the one that the screen's limits were measured on.

@@ -1,7 +1,7 @@
 #pragma once
 #include "gate/instructions.hpp"
 #include "gate/speed.hpp"
-#include "toolchains/calls.hpp"
+#include "toolchains/examine/calls.hpp"
 
 namespace convfuzz {
 

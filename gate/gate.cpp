@@ -4,8 +4,8 @@
 
 #include "corpus/shipped.hpp"
 #include "support/error.hpp"
-#include "toolchains/confirm.hpp"
-#include "toolchains/discover.hpp"
+#include "toolchains/examine/confirm.hpp"
+#include "toolchains/find/discover.hpp"
 #include "triage/investigation.hpp"
 #include "triage/reproducer.hpp"
 #include "triage/versions.hpp"
@@ -14,6 +14,8 @@ namespace convfuzz {
 namespace {
 
 constexpr int kMostRepeats = 5;
+
+}  // namespace
 
 Observation observation_of(const Outcome& outcome) {
   return {.verdict = outcome.verdict,
@@ -26,8 +28,6 @@ Observation observation_of(const Outcome& outcome) {
           .proven = outcome.proven,
           .not_run = outcome.execution.not_run};
 }
-
-}  // namespace
 
 std::optional<NotRun> Comparison::not_run() const {
   std::optional<NotRun> gravest;
@@ -47,7 +47,7 @@ Gate::Gate(Toolchain from, Toolchain to, InputOptions options, Limits limits, in
     : versions_{std::move(from), std::move(to)},
       options_(std::move(options)),
       limits_(limits),
-      crew_(jobs),
+      pool_(jobs),
       out_(std::move(out)),
       archive_(out_) {
   if (versions_[0].label == versions_[1].label) versions_[1].label += "#2";
@@ -60,9 +60,9 @@ Limits Gate::limits_for(const fs::path& file, const Toolchain& toolchain) const 
   return bug != shipped_bugs().end() && bug->hangs_on.contains(toolchain.major) ? limits_.at_most(glance) : limits_;
 }
 
-Observation Gate::observe(Lab& lab, const Toolchain& toolchain, const Input& input, Outcome& outcome) {
+Observation Gate::observe(WarmTools& tools, const Toolchain& toolchain, const Input& input, Outcome& outcome) {
   const Kernel& kernel = input.kernel;
-  outcome = examine(lab, toolchain, kernel, limits_for(input.file, toolchain), versions_);
+  outcome = examine(tools, toolchain, kernel, limits_for(input.file, toolchain), versions_);
   Observation seen = observation_of(outcome);
   if (!kernel.harness) seen.not_run = input.not_run;
   if (kernel.has_programs()) seen.reach = reach_of(kernel, outcome.execution);
@@ -70,7 +70,7 @@ Observation Gate::observe(Lab& lab, const Toolchain& toolchain, const Input& inp
   if (outcome.verdict != Verdict::ok || asks_for_object(kernel.configuration)) {
     outcome.output.clear();
   } else if (kernel.harness && !kernel.has_programs()) {
-    outcome.output = lab.compile(toolchain, {kernel}, limits_).output;
+    outcome.output = tools.compile(toolchain, {kernel}, limits_).output;
   }
   seen.instructions = read_instruction_mix(outcome.output);
   return seen;
@@ -89,17 +89,17 @@ void Gate::measure_again(const Kernel& kernel, Comparison& comparison) {
   }
 }
 
-Comparison Gate::compare_input(const Input& input, Lab& lab) {
+Comparison Gate::compare_input(const Input& input, WarmTools& tools) {
   std::array<Outcome, 2> outcomes;
   Comparison comparison{input.file, input.line, input.kernel.targets().front().cpu};
-  comparison.from = observe(lab, from(), input, outcomes[0]);
-  comparison.to = observe(lab, to(), input, outcomes[1]);
+  comparison.from = observe(tools, from(), input, outcomes[0]);
+  comparison.to = observe(tools, to(), input, outcomes[1]);
   require_acceptable(input, outcomes, std::array{from(), to()});
   if (outcomes[0].obstacle == Obstacle::unblamed && !is_right(outcomes[1], input.kernel))
     blame_input(input, outcomes[0]);
   if (!outcomes[0].output.empty() && !outcomes[1].output.empty()) {
     const auto speeds =
-        measure_speeds(lab, input.kernel, {&from(), &to()}, {outcomes[0].output, outcomes[1].output}, limits_);
+        measure_speeds(tools, input.kernel, {&from(), &to()}, {outcomes[0].output, outcomes[1].output}, limits_);
     comparison.from.speed = speeds[0];
     comparison.to.speed = speeds[1];
   }
@@ -124,7 +124,7 @@ Comparison Gate::compare_input(const Input& input, Lab& lab) {
   measure_again(input.kernel, comparison);
   comparison.strip = input.extent;
   if (input.strip && comparison.from.verdict == Verdict::ok && comparison.to.verdict == Verdict::ok) {
-    Comparison part = compare_input(*input.strip, lab);
+    Comparison part = compare_input(*input.strip, tools);
     // Where both are right, the whole says more about cost and speed.
     const bool both_right = part.from.verdict == Verdict::ok && part.to.verdict == Verdict::ok;
     if (!both_right && (is_regression(part.change, true) || !is_regression(comparison.change, true))) return part;
@@ -143,7 +143,7 @@ std::vector<Comparison> Gate::compare_files(const std::vector<fs::path>& files, 
   std::vector<std::pair<std::vector<Comparison>, Remarks>> results(files.size());
   std::mutex mutex;
   size_t done = 0;
-  crew_.for_each(files.size(), [&](size_t i, Lab& lab) {
+  pool_.for_each(files.size(), [&](size_t i, WarmTools& tools) {
     auto& [comparisons, own] = results[i];
     const auto noting_errors = [&, &own = own](const auto& work) {
       try {
@@ -155,7 +155,7 @@ std::vector<Comparison> Gate::compare_files(const std::vector<fs::path>& files, 
     std::vector<Input> inputs;
     noting_errors([&, &own = own] { inputs = load_inputs(files[i], options_, versions_, own); });
     for (const Input& input : inputs)
-      noting_errors([&, &all = comparisons] { all.push_back(compare_input(input, lab)); });
+      noting_errors([&, &all = comparisons] { all.push_back(compare_input(input, tools)); });
     const std::scoped_lock lock(mutex);
     on_progress(++done);
   });
@@ -201,7 +201,7 @@ void Gate::find_cause(Comparison& comparison, bool may_guess) {
   }
   std::vector<Observed> observed{{&to(), failure}};
   if (!before.failed()) observed.insert(observed.begin(), {&from(), before});
-  Investigation investigation(crew_, kernel, observed, versions_, limits_for(comparison.file, to()));
+  Investigation investigation(pool_, kernel, observed, versions_, limits_for(comparison.file, to()));
   investigation.is_stored = [&](const Cause& cause) { return archive_.has_key(cause); };
   investigation.adds_nothing = [&](const Cause& cause) { return archive_.place_for(cause) == Archive::Place::none; };
   const Ruling::Kind ruling = investigation.run({.is_confirmed = true}).kind;
@@ -214,64 +214,6 @@ void Gate::find_cause(Comparison& comparison, bool may_guess) {
     keep(finding, cause, investigation.files(finding));
   }
   name_cause(comparison, cause);
-}
-
-/// Takes over a campaign's reproducer, if the old toolchain is right on it.
-std::optional<Comparison> Gate::adopt(Finding finding) {
-  const Kernel kernel = reproducer_of(finding);
-  Comparison comparison{.cpu = kernel.targets().front().cpu,
-                        .from = observation_of(confirm(from(), kernel, limits_, versions_, true)),
-                        .to = {.verdict = finding.verdict,
-                               .flaky = finding.rate < 1,
-                               .executed = finding.verdict == Verdict::wrong,
-                               .seconds = finding.timeout,
-                               .summary = finding.symptoms[to().label],
-                               .proven = finding.proven},
-                        .generated = true};
-  if (!kernel.harness) comparison.from.not_run = {NotRun::Reason::no_main};
-  comparison.change = compare(comparison.from, comparison.to);
-  if (!is_regression(comparison.change, false)) return std::nullopt;
-  add_versions_between();
-  std::vector<Outcome> between(versions_.size() - 2);
-  crew_.for_each(between.size(),
-                 [&](size_t i, Lab&) { between[i] = confirm(versions_[i + 1], kernel, limits_, versions_, false); });
-  for (size_t i = 0; i < between.size(); ++i) enter(finding, versions_[i + 1], between[i], kernel);
-  Files files = reproducer_files(finding, kernel);
-  for (const fs::path& file : list_folder(finding.folder)) files.emplace(file.filename(), read_file(file));
-  const Cause cause = cause_of(finding);
-  keep(finding, cause, files);
-  name_cause(comparison, cause);
-  comparison.file = Store::open(out_).folder(comparison.finding) / "repro.ll";
-  return comparison;
-}
-
-std::vector<Comparison> Gate::fuzz(Plan plan, const std::function<void(const Standing&)>& on_progress) {
-  const Scratch scratch;
-  plan.store = scratch / "store";
-  plan.toolchains = {to()};
-  plan.baseline = from();
-  plan.limits = limits_;
-  plan.jobs = static_cast<int>(crew_.size());
-  run_campaign(plan, on_progress);
-  const Store store = Store::open(plan.store);
-  std::vector<Comparison> comparisons;
-  for (const Finding& finding : store.reproducers()) {
-    auto comparison = adopt(finding);
-    if (comparison && std::ranges::count(comparisons, comparison->finding, &Comparison::finding) == 0)
-      comparisons.push_back(std::move(*comparison));
-  }
-  // What the deadline has cut short may be a regression too.
-  for (const fs::path& file : list_folder(store.pending())) {
-    Remarks ignored;
-    const Input input = load_inputs(file, {.run_main = true}, versions_, ignored).front();
-    Comparison comparison = compare_input(input, crew_.lab());
-    if (comparison.change != Change::broken) continue;
-    comparison.file = Store::put(Store::create(out_).corpus(), input.kernel);
-    find_cause(comparison, false);
-    comparison.generated = !comparison.finding.empty();
-    comparisons.push_back(std::move(comparison));
-  }
-  return comparisons;
 }
 
 }  // namespace convfuzz

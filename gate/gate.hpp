@@ -1,11 +1,13 @@
 #pragma once
-#include "corpus/archive.hpp"
 #include "corpus/inputs.hpp"
+#include "corpus/store/archive.hpp"
 #include "fuzz/campaign.hpp"
 #include "gate/compare.hpp"
-#include "toolchains/crew.hpp"
+#include "toolchains/examine/thread_pool.hpp"
 
 namespace convfuzz {
+
+Observation observation_of(const Outcome& outcome);
 
 /// One input on both toolchains.
 struct Comparison {
@@ -53,8 +55,8 @@ class Gate {
 
  private:
   Limits limits_for(const fs::path& file, const Toolchain& toolchain) const;
-  Comparison compare_input(const Input& input, Lab& lab);
-  Observation observe(Lab& lab, const Toolchain& toolchain, const Input& input, Outcome& outcome);
+  Comparison compare_input(const Input& input, WarmTools& tools);
+  Observation observe(WarmTools& tools, const Toolchain& toolchain, const Input& input, Outcome& outcome);
   void measure_again(const Kernel& kernel, Comparison& comparison);
   void add_versions_between();
   void keep(Finding finding, const Cause& cause, const Files& files);
@@ -65,7 +67,7 @@ class Gate {
   bool searched_between_ = false;
   InputOptions options_;
   Limits limits_;
-  Crew crew_;
+  ThreadPool pool_;
   fs::path out_;
   Archive archive_;
   std::vector<Finding> findings_;

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "ir/replay.hpp"
+#include "ir/calls/replay.hpp"
 #include "support/text.hpp"
 
 namespace convfuzz {
@@ -100,14 +100,14 @@ std::optional<Kernel> timed_call(const Kernel& kernel) {
 }
 
 /// Takes turns, so that a busy machine slows both alike.
-void measure_time(Lab& lab, const Kernel& call, std::array<const Toolchain*, 2> toolchains, Limits limits,
+void measure_time(WarmTools& tools, const Kernel& call, std::array<const Toolchain*, 2> toolchains, Limits limits,
                   std::array<Speed, 2>& speeds) {
-  const std::array objects{lab.compile(*toolchains[0], {call, Emit::object}, limits).output,
-                           lab.compile(*toolchains[1], {call, Emit::object}, limits).output};
+  const std::array objects{tools.compile(*toolchains[0], {call, Emit::object}, limits).output,
+                           tools.compile(*toolchains[1], {call, Emit::object}, limits).output};
   std::array least{HUGE_VAL, HUGE_VAL};
   for (int turn = 0; turn < kTimedTurns && (turn < 2 || least[1] >= kClear * least[0]); ++turn) {
     for (const size_t side : {0, 1}) {
-      const auto seconds = lab.time(objects.at(side), call, limits.at_most(2));
+      const auto seconds = tools.time(objects.at(side), call, limits.at_most(2));
       if (!seconds) return;
       least.at(side) = std::min(least.at(side), *seconds);
     }
@@ -123,7 +123,7 @@ Loops hot_loops(std::string_view assembly) {
   return std::move(reader.loops);
 }
 
-std::array<Speed, 2> measure_speeds(Lab& lab, const Kernel& kernel, std::array<const Toolchain*, 2> toolchains,
+std::array<Speed, 2> measure_speeds(WarmTools& tools, const Kernel& kernel, std::array<const Toolchain*, 2> toolchains,
                                     std::array<std::string_view, 2> assembly, Limits limits) {
   const std::array loops{hot_loops(assembly[0]), hot_loops(assembly[1])};
   std::array speeds{count(loops[0]), count(loops[1])};
@@ -140,7 +140,7 @@ std::array<Speed, 2> measure_speeds(Lab& lab, const Kernel& kernel, std::array<c
   }
   if (!correspond) speeds = {};
   if (const auto call = timed_call(kernel); call && launcher(*call).is_native())
-    measure_time(lab, *call, toolchains, limits, speeds);
+    measure_time(tools, *call, toolchains, limits, speeds);
   return speeds;
 }
 

@@ -1,1 +1,1 @@
-convfuzz_library(generator ir targets)
+convfuzz_library(generator kernel)

@@ -1,11 +1,11 @@
 #include "minimizer/predicate.hpp"
 
 #include "ir/cut/extract.hpp"
+#include "kernel/lit.hpp"
 #include "support/interrupt.hpp"
 #include "support/text.hpp"
 #include "targets/features.hpp"
-#include "toolchains/confirm.hpp"
-#include "toolchains/lit.hpp"
+#include "toolchains/examine/confirm.hpp"
 
 namespace convfuzz {
 namespace {
@@ -42,8 +42,8 @@ ir::Code intrinsics_alone(const ir::Code& code) {
 
 }  // namespace
 
-Predicate::Predicate(Crew& crew, std::vector<Goal> goals, Kernel original, Limits limits)
-    : crew_(crew),
+Predicate::Predicate(ThreadPool& pool, std::vector<Goal> goals, Kernel original, Limits limits)
+    : pool_(pool),
       goals_(std::move(goals)),
       original_(original.configuration),
       best_(std::move(original)),
@@ -66,7 +66,7 @@ void Predicate::calibrate() {
   for (const int level : {0, 2}) {
     const Kernel plain{best_.ir, {.triple = original_.triple, .level = level}};
     if (plain.configuration == original_) continue;
-    const Outcome passed = crew_.lab().compile(*goal->toolchain, {plain}, limits_for(best_.ir));
+    const Outcome passed = pool_.tools().compile(*goal->toolchain, {plain}, limits_for(best_.ir));
     if (passed.verdict != Verdict::ok) continue;
     seconds_per_line_ = std::max(seconds_per_line_, margin * passed.seconds / size_of(best_.ir));
   }
@@ -83,7 +83,7 @@ void Predicate::use_stock(int tries) {
 }
 
 /// LLVM gives the same errors for a bug and for an instruction that the target was never said to have.
-bool Predicate::is_fair(Lab& lab, const Kernel& kernel) const {
+bool Predicate::is_fair(WarmTools& tools, const Kernel& kernel) const {
   const ir::Facts& facts = kernel.ir.facts();
   if (!facts.scalable && !facts.has_target_intrinsics) return true;
   const std::vector<Configuration> before = best_.targets();
@@ -97,7 +97,7 @@ bool Predicate::is_fair(Lab& lab, const Kernel& kernel) const {
   if (!facts.has_target_intrinsics || std::ranges::any_of(goals_, &Signature::is_wrong, &Goal::signature)) return true;
   const Kernel alone{intrinsics_alone(kernel.ir), kernel.configuration};
   const auto takes_them = [&](const Goal& goal) {
-    return lab.compile(*goal.toolchain, {alone}, limits_.at_most(2)).verdict == Verdict::ok;
+    return tools.compile(*goal.toolchain, {alone}, limits_.at_most(2)).verdict == Verdict::ok;
   };
   if (std::ranges::any_of(goals_, takes_them)) return true;
   // The bug may be that an intrinsic fails by itself. Then only the tables can tell that it has lost nothing.
@@ -110,14 +110,14 @@ bool Predicate::is_fair(Lab& lab, const Kernel& kernel) const {
          std::ranges::includes(enabled_features(kernel.targets().front()), enabled_features(old));
 }
 
-Outcome Predicate::attempt(Lab& lab, const Goal& goal, const Kernel& kernel) const {
+Outcome Predicate::attempt(WarmTools& tools, const Goal& goal, const Kernel& kernel) const {
   const Toolchain& toolchain = *goal.toolchain;
   // Other failures get more time, but not so much that a hang met on the way stalls the search.
   Limits limits = limits_for(kernel.ir);
   if (!goal.signature.is_endless())
     limits =
         limits_.at_most((uses_stock() ? 10 : 5) * limits.seconds + (goal.signature.is_ok() ? 2 * goal.seconds : 0));
-  if (stock_tries_ == 0) return lab.screen(toolchain, kernel, limits);
+  if (stock_tries_ == 0) return tools.screen(toolchain, kernel, limits);
   Outcome outcome = try_stock(toolchain, kernel, limits);
   for (int tried = 1;
        tried < stock_tries_ && !goal.signature.is_ok() && !meets(goal, kernel, outcome) && !outcome.rejected();
@@ -132,14 +132,14 @@ bool Predicate::meets(const Goal& goal, const Kernel& kernel, const Outcome& out
   return goal.signature.is_ok() ? is_right(outcome, kernel) : outcome.signature() == goal.signature;
 }
 
-Predicate::Answer Predicate::ask(Lab& lab, const Kernel& kernel) {
+Predicate::Answer Predicate::ask(WarmTools& tools, const Kernel& kernel) {
   throw_if_stopped();
-  if (kernel.ir.text().empty() || !is_fair(lab, kernel)) return {};
+  if (kernel.ir.text().empty() || !is_fair(tools, kernel)) return {};
   const std::string key = cache_key(kernel);
   if (const std::scoped_lock lock(mutex_); cache_.contains(key)) return cache_[key];
   Answer answer{true};
   for (const Goal& goal : goals_) {
-    const Outcome outcome = attempt(lab, goal, kernel);
+    const Outcome outcome = attempt(tools, goal, kernel);
     if (meets(goal, kernel, outcome)) continue;
     answer = outcome.signature().is_telling() ? Answer{false, outcome.signature(), goal.toolchain} : Answer{};
     if (is_right(outcome, kernel)) answer.right_on = goal.toolchain;
@@ -164,9 +164,9 @@ std::optional<size_t> Predicate::first(size_t count, const std::function<Kernel(
   for (size_t start = 0; start < count && !is_out_of_time(); start += width()) {
     std::vector<Kernel> kernels(std::min(width(), count - start));
     std::vector<Answer> answers(kernels.size());
-    crew_.for_each(kernels.size(), [&](size_t i, Lab& lab) {
+    pool_.for_each(kernels.size(), [&](size_t i, WarmTools& tools) {
       kernels[i] = candidate(start + i);
-      answers[i] = ask(lab, kernels[i]);
+      answers[i] = ask(tools, kernels[i]);
     });
     for (size_t i = 0; i < kernels.size(); ++i) {
       remember(kernels[i], answers[i]);
@@ -188,11 +188,11 @@ bool Predicate::accept(const Kernel& candidate) {
   return first(1, [&](size_t) { return candidate; }).has_value();
 }
 
-bool Predicate::holds(const Kernel& kernel) { return ask(crew_.lab(), kernel).holds; }
+bool Predicate::holds(const Kernel& kernel) { return ask(pool_.tools(), kernel).holds; }
 
 bool Predicate::is_cured(const Kernel& kernel) {
   return std::ranges::all_of(goals_, [&](const Goal& goal) {
-    return goal.signature.is_ok() || meets({}, kernel, attempt(crew_.lab(), goal, kernel));
+    return goal.signature.is_ok() || meets({}, kernel, attempt(pool_.tools(), goal, kernel));
   });
 }
 

@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "support/interrupt.hpp"
-#include "toolchains/crew.hpp"
+#include "toolchains/examine/thread_pool.hpp"
 
 namespace convfuzz {
 
@@ -36,7 +36,7 @@ struct PassCounts {
 /// Says whether candidates still meet every goal. It owns the cache, the time limit and the best result so far.
 class Predicate {
  public:
-  Predicate(Crew& crew, std::vector<Goal> goals, Kernel original, Limits limits);
+  Predicate(ThreadPool& pool, std::vector<Goal> goals, Kernel original, Limits limits);
 
   /// The index of the first candidate that meets the goals, which becomes the best. However many are tried at once,
   /// it is the one that trying them in order would give.
@@ -64,7 +64,7 @@ class Predicate {
   const std::vector<Goal>& goals() const { return goals_; }
   Limits limits() const { return limits_; }
   Limits limits_for(const ir::Code& ir) const;
-  size_t width() const { return crew_.size(); }
+  size_t width() const { return pool_.size(); }
   int attempts() const { return attempts_; }
   /// The candidates from now on count for the pass of that name.
   void begin(std::string_view pass) { pass_ = pass; }
@@ -85,13 +85,13 @@ class Predicate {
     bool is_new = false;
   };
 
-  Outcome attempt(Lab& lab, const Goal& goal, const Kernel& kernel) const;
+  Outcome attempt(WarmTools& tools, const Goal& goal, const Kernel& kernel) const;
   static bool meets(const Goal& goal, const Kernel& kernel, const Outcome& outcome);
-  Answer ask(Lab& lab, const Kernel& kernel);
+  Answer ask(WarmTools& tools, const Kernel& kernel);
   void remember(const Kernel& kernel, const Answer& answer);
-  bool is_fair(Lab& lab, const Kernel& kernel) const;
+  bool is_fair(WarmTools& tools, const Kernel& kernel) const;
 
-  Crew& crew_;
+  ThreadPool& pool_;
   std::vector<Goal> goals_;
   Configuration original_;
   Kernel best_;

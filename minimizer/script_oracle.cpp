@@ -6,12 +6,12 @@
 
 namespace convfuzz {
 
-ScriptOracle::ScriptOracle(Crew& crew, const fs::path& script, const Toolchain& verifier, Limits limits)
-    : crew_(crew), script_(fs::absolute(script)), verifier_(verifier), limits_(limits) {}
+ScriptOracle::ScriptOracle(ThreadPool& pool, const fs::path& script, const Toolchain& verifier, Limits limits)
+    : pool_(pool), script_(fs::absolute(script)), verifier_(verifier), limits_(limits) {}
 
 std::optional<size_t> ScriptOracle::first_failing(std::span<const ir::Code> modules) {
   std::vector<char> interesting(modules.size());
-  crew_.for_each(modules.size(), [&](size_t i, Lab&) {
+  pool_.for_each(modules.size(), [&](size_t i, WarmTools&) {
     if (!run({{verifier_.tool("opt"), "-disable-output"}}, modules[i].text(), limits_).succeeded()) return;
     const fs::path file = scratch_ / fmt::format("candidate-{}.ll", i);
     write_file(file, modules[i].text());

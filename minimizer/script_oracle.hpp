@@ -1,6 +1,6 @@
 #pragma once
 #include "minimizer/shrink_ir.hpp"
-#include "toolchains/crew.hpp"
+#include "toolchains/examine/thread_pool.hpp"
 
 namespace convfuzz {
 
@@ -8,17 +8,17 @@ namespace convfuzz {
 class ScriptOracle : public Oracle {
  public:
   /// Like llvm-reduce, it shows the script only IR that `verifier` accepts.
-  ScriptOracle(Crew& crew, const fs::path& script, const Toolchain& verifier, Limits limits);
+  ScriptOracle(ThreadPool& pool, const fs::path& script, const Toolchain& verifier, Limits limits);
 
   std::optional<size_t> first_failing(std::span<const ir::Code> modules) override;
-  size_t width() const override { return crew_.size(); }
+  size_t width() const override { return pool_.size(); }
   bool exhausted() const override;
   int attempts() const { return attempts_; }
 
   std::function<void(const ir::Code& best)> on_progress;
 
  private:
-  Crew& crew_;
+  ThreadPool& pool_;
   fs::path script_;
   const Toolchain& verifier_;
   Limits limits_;

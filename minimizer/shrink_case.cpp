@@ -1,4 +1,4 @@
-#include "generator/generator.hpp"
+#include "generator/cases/generator.hpp"
 #include "minimizer/stages.hpp"
 
 namespace convfuzz {

@@ -1,6 +1,6 @@
 #pragma once
-#include "ir/code.hpp"
-#include "ir/interpreter.hpp"
+#include "ir/interpreter/interpreter.hpp"
+#include "ir/text/code.hpp"
 
 namespace convfuzz {
 

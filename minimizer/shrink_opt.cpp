@@ -5,7 +5,7 @@
 #include "minimizer/stages.hpp"
 #include "support/text.hpp"
 #include "targets/versions.hpp"
-#include "toolchains/confirm.hpp"
+#include "toolchains/examine/confirm.hpp"
 
 namespace convfuzz {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "ir/calls/make_calls.hpp"
 #include "ir/cut/interface.hpp"
-#include "minimizer/passes/witness.hpp"
+#include "minimizer/passes/rebuild_main.hpp"
 
 namespace convfuzz {
 namespace {
@@ -11,12 +11,12 @@ namespace {
 void leave_unedited(ir::Module&) {}
 
 /// Bisects the calls that the generated `main` makes.
-void keep_fewest_calls(passes::Search& search, const passes::Witness& witness) {
+void keep_fewest_calls(passes::Search& search, const passes::MainRebuilder& rebuilder) {
   const auto keep_half = [&](size_t half) {
     const std::vector<ir::Call>& calls = search.best().calls;
     const auto middle = calls.begin() + static_cast<std::ptrdiff_t>(calls.size() / 2);
-    return witness.assemble(search.best().module,
-                            half == 0 ? std::vector(calls.begin(), middle) : std::vector(middle, calls.end()));
+    return rebuilder.assemble(search.best().module,
+                              half == 0 ? std::vector(calls.begin(), middle) : std::vector(middle, calls.end()));
   };
   for (bool halved = true; halved && search.best().calls.size() > 1;)
     halved = search.adopt_first(0, 2, keep_half).has_value();
@@ -88,17 +88,18 @@ void move_out_of_main(ir::Module& program) {
 /// `work` is what the interpreter takes to vouch for the program.
 ir::Code shrink_proven(const passes::Candidate& program, size_t work, const ir::Environment& environment,
                        Oracle& oracle) {
-  passes::Witness witness(environment, work);
-  passes::Search search(
-      oracle, {without_harness(program.module), program.code},
-      [&](ir::Module proposed, const passes::Candidate& best) { return witness.complete(std::move(proposed), best); });
+  passes::MainRebuilder rebuilder(environment, work);
+  passes::Search search(oracle, {without_harness(program.module), program.code},
+                        [&](ir::Module proposed, const passes::Candidate& best) {
+                          return rebuilder.complete(std::move(proposed), best);
+                        });
   const auto try_layout = [&](ir::Layout layout) {
-    const ir::Layout before = std::exchange(witness.layout, layout);
+    const ir::Layout before = std::exchange(rebuilder.layout, layout);
     const bool adopted = search.offer(ir::drop_promises) || search.offer(leave_unedited);
-    if (!adopted) witness.layout = before;
+    if (!adopted) rebuilder.layout = before;
     return adopted;
   };
-  const auto drop_calls = [&] { keep_fewest_calls(search, witness); };
+  const auto drop_calls = [&] { keep_fewest_calls(search, rebuilder); };
   const auto shrink = [&] {
     drop_calls();
     search.shrink(drop_calls);
@@ -108,13 +109,13 @@ ir::Code shrink_proven(const passes::Candidate& program, size_t work, const ir::
   if (!try_layout(ir::Layout::roomy) && is_guarded) try_layout(ir::Layout::guarded);
   shrink();
   if (search.best().calls.empty() && is_guarded) {
-    witness.layout = ir::Layout::guarded;
+    rebuilder.layout = ir::Layout::guarded;
     shrink();
   }
   const ir::Code smallest = search.best().code;
   search.downgrade();
   if (search.best().code != smallest) shrink();
-  if (witness.layout == ir::Layout::roomy) try_layout(ir::Layout::tight);
+  if (rebuilder.layout == ir::Layout::roomy) try_layout(ir::Layout::tight);
   drop_calls();
   return search.best().code;
 }

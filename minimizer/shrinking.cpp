@@ -3,7 +3,7 @@
 #include <cmath>
 #include <ranges>
 
-#include "toolchains/confirm.hpp"
+#include "toolchains/examine/confirm.hpp"
 
 namespace convfuzz {
 namespace {
@@ -32,10 +32,10 @@ Kernel prepared(Kernel kernel, const std::vector<Observed>& all) {
 
 }  // namespace
 
-Shrinking::Shrinking(Crew& crew, const Kernel& input, std::vector<Observed> observed, Limits limits)
+Shrinking::Shrinking(ThreadPool& pool, const Kernel& input, std::vector<Observed> observed, Limits limits)
     : observed_(std::move(observed)),
       input_(prepared(input, observed_)),
-      predicate_(crew, goals_of(observed_, input_), input_, limits),
+      predicate_(pool, goals_of(observed_, input_), input_, limits),
       checkpoints_{input_.as_program(true)} {
   predicate_.calibrate();
 }

@@ -14,7 +14,7 @@ struct Observed {
 class Shrinking {
  public:
   /// The last of `observed` that fails names the bug.
-  Shrinking(Crew& crew, const Kernel& input, std::vector<Observed> observed, Limits limits);
+  Shrinking(ThreadPool& pool, const Kernel& input, std::vector<Observed> observed, Limits limits);
 
   /// Starts from the input. Throws Interrupted.
   void run();

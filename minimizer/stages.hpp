@@ -1,5 +1,5 @@
 #pragma once
-#include "generator/case.hpp"
+#include "generator/cases/case.hpp"
 #include "minimizer/predicate.hpp"
 
 // The stages of a minimization. Each leaves its result as the predicate's best.

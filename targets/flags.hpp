@@ -1,5 +1,5 @@
 #pragma once
-#include "ir/interpreter.hpp"
+#include "ir/interpreter/interpreter.hpp"
 #include "targets/configuration.hpp"
 
 // What the flags of `llc` and `opt` mean. Any flag may be given; one that is not known here goes to the stock tools,

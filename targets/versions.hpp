@@ -1,5 +1,5 @@
 #pragma once
-#include "ir/instruction.hpp"
+#include "ir/model/instruction.hpp"
 
 // The first LLVM that compiles each thing that convfuzz emits. Those of CPUs and features are in their own tables.
 namespace convfuzz {

@@ -33,7 +33,7 @@ function(convfuzz_tests library)
 endfunction()
 
 convfuzz_tests(support)
-convfuzz_tests(ir toolchains)
+convfuzz_tests(ir toolchains generator)
 convfuzz_tests(targets)
 find_package(Protobuf REQUIRED)
 find_library(ONNX_PROTO onnx_proto REQUIRED)

@@ -1,11 +1,11 @@
 #pragma once
 #include <gmock/gmock.h>
 
+#include "kernel/lit.hpp"
 #include "support/error.hpp"
 #include "support/json.hpp"
-#include "toolchains/discover.hpp"
-#include "toolchains/lit.hpp"
-#include "toolchains/watchdog.hpp"
+#include "toolchains/find/discover.hpp"
+#include "toolchains/process/watchdog.hpp"
 
 namespace convfuzz::test {
 

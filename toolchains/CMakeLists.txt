@@ -1,7 +1,7 @@
 find_package(Boost 1.81 CONFIG REQUIRED)
 find_library(ZYDIS_LIBRARY Zydis REQUIRED)
-convfuzz_library(toolchains generator Boost::headers ${ZYDIS_LIBRARY})
-set_source_files_properties(process.cpp PROPERTIES
+convfuzz_library(toolchains kernel Boost::headers ${ZYDIS_LIBRARY})
+set_source_files_properties(process/process.cpp PROPERTIES
   COMPILE_DEFINITIONS "BOOST_PROCESS_USE_STD_FS;BOOST_POSIX_HAS_VFORK=1;CONVFUZZ_PRIVATE=\"${CONVFUZZ_PRIVATE}\"")
 
 # The worker brings no libstdc++ of its own into the process, since a libLLVM may need a newer one.

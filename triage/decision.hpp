@@ -1,5 +1,5 @@
 #pragma once
-#include "toolchains/verdict.hpp"
+#include "toolchains/verdict/verdict.hpp"
 
 // What becomes of a suspected failure. `fuzz`, `gate` and `minimize` all go by this one policy.
 namespace convfuzz {

@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "ir/readout.hpp"
+#include "ir/calls/readout.hpp"
 #include "support/text.hpp"
 #include "targets/features.hpp"
 #include "triage/blame/step.hpp"
@@ -25,7 +25,7 @@ std::string error_line(std::string_view log) {
 std::string kernel_assembly(const Failure& failure, const Toolchain& toolchain, const Kernel& kernel,
                             const std::string& option = "") {
   const std::string whole =
-      failure.lab.compile(toolchain, {.kernel = kernel, .option = option}, failure.brief()).output;
+      failure.tools.compile(toolchain, {.kernel = kernel, .option = option}, failure.brief()).output;
   std::string shown;
   size_t count = 0;
   for (std::string_view line : lines(whole)) {
@@ -48,11 +48,11 @@ std::string lanes_of(const Failure& failure) {
   const Kernel probe{
       readout.module(), failure.kernel.configuration,
       ir::Harness{std::string(ir::Readout::kEntry), {{.bytes = std::string(readout.size(), '\0'), .expected = "?"}}}};
-  const Outcome compiled = failure.lab.compile(failure.toolchain, {probe, Emit::object}, failure.brief());
+  const Outcome compiled = failure.tools.compile(failure.toolchain, {probe, Emit::object}, failure.brief());
   std::string actual;
   if (compiled.verdict == Verdict::ok) {
     const Execution run = with_emulator_as_fallback(probe, launcher(probe), [&](const Launcher& where) {
-      return failure.lab.execute(compiled.output, probe, where, failure.brief(), &actual);
+      return failure.tools.execute(compiled.output, probe, where, failure.brief(), &actual);
     });
     if (run.result != Execution::Result::wrong_result && run.result != Execution::Result::right) actual.clear();
   }

@@ -4,9 +4,10 @@
 
 #include <ranges>
 
-#include "generator/generator.hpp"
-#include "toolchains/confirm.hpp"
-#include "toolchains/lit.hpp"
+#include "generator/cases/generator.hpp"
+#include "kernel/lit.hpp"
+#include "toolchains/compile/read_ir.hpp"
+#include "toolchains/examine/confirm.hpp"
 #include "triage/blame/step.hpp"
 #include "triage/evidence.hpp"
 #include "triage/reproducer.hpp"
@@ -19,20 +20,20 @@ bool is_large(const Kernel& kernel) { return kernel.ir.facts().kernel_instructio
 
 }  // namespace
 
-std::vector<Observed> right_versions(Lab& lab, const Kernel& kernel, std::span<const Toolchain> toolchains,
+std::vector<Observed> right_versions(WarmTools& tools, const Kernel& kernel, std::span<const Toolchain> toolchains,
                                      const Toolchain& failing, Limits limits) {
   std::vector<Observed> right;
   for (const Toolchain& toolchain : toolchains) {
     if (toolchain.llc == failing.llc || toolchain.major < kernel.since) continue;
-    Outcome outcome = lab.screen(toolchain, kernel, limits);
+    Outcome outcome = tools.screen(toolchain, kernel, limits);
     if (is_right(outcome, kernel)) right.push_back({&toolchain, std::move(outcome)});
   }
   return right;
 }
 
-Investigation::Investigation(Crew& crew, Kernel input, std::vector<Observed> observed,
+Investigation::Investigation(ThreadPool& pool, Kernel input, std::vector<Observed> observed,
                              std::span<const Toolchain> toolchains, Limits limits)
-    : crew_(crew), input_(std::move(input)), others_(std::move(observed)), toolchains_(toolchains), limits_(limits) {
+    : pool_(pool), input_(std::move(input)), others_(std::move(observed)), toolchains_(toolchains), limits_(limits) {
   const auto lead = std::ranges::find_if(others_ | std::views::reverse, &Outcome::failed, &Observed::outcome);
   lead_ = std::move(*lead);
   others_.erase(std::next(lead).base());
@@ -68,7 +69,7 @@ Ruling Investigation::run(Rules rules) {
 }
 
 Failure Investigation::failure() const {
-  return {crew_.lab(), *lead_.toolchain, result(), lead_.outcome.signature(), limits_};
+  return {pool_.tools(), *lead_.toolchain, result(), lead_.outcome.signature(), limits_};
 }
 
 void Investigation::blame() {
@@ -131,7 +132,7 @@ std::vector<Observed> Investigation::goals(bool all) const {
 bool Investigation::shrink(const Outcome& failure, bool all) {
   lead_.outcome = failure;
   culprit_.reset();
-  Predicate& predicate = shrinking_.emplace(crew_, input_, goals(all), limits_).predicate();
+  Predicate& predicate = shrinking_.emplace(pool_, input_, goals(all), limits_).predicate();
   predicate.be_more_patient(patience_factor_);
   const double start = now();
   predicate.on_progress = [&](const Kernel& best, int attempts) {
@@ -166,7 +167,7 @@ bool Investigation::has_turned(Observed& before) {
 Inquiry::Trial Investigation::try_result() {
   outcomes_.assign(toolchains_.size(), {});
   const size_t lead = index_of(*lead_.toolchain);
-  crew_.for_each(toolchains_.size(), [&](size_t i, Lab&) {
+  pool_.for_each(toolchains_.size(), [&](size_t i, WarmTools&) {
     outcomes_[i] = confirm(toolchains_[i], result(), limits_, toolchains_, i == lead);
   });
   Trial trial{outcomes_.at(lead)};

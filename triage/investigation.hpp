@@ -1,5 +1,5 @@
 #pragma once
-#include "corpus/store.hpp"
+#include "corpus/store/store.hpp"
 #include "minimizer/shrinking.hpp"
 #include "triage/blame/culprit.hpp"
 #include "triage/decision.hpp"
@@ -11,7 +11,7 @@ class Investigation : private Inquiry {
  public:
   /// `observed` is what toolchains do with the input. The last that fails names the bug. The reproducer is tried on all
   /// `toolchains`, among which are those.
-  Investigation(Crew& crew, Kernel input, std::vector<Observed> observed, std::span<const Toolchain> toolchains,
+  Investigation(ThreadPool& pool, Kernel input, std::vector<Observed> observed, std::span<const Toolchain> toolchains,
                 Limits limits);
 
   /// Throws Interrupted.
@@ -57,7 +57,7 @@ class Investigation : private Inquiry {
   size_t index_of(const Toolchain& toolchain) const;
   bool has_turned(Observed& before);
 
-  Crew& crew_;
+  ThreadPool& pool_;
   Kernel input_;
   Observed lead_;
   std::vector<Observed> others_;
@@ -76,7 +76,7 @@ class Investigation : private Inquiry {
 };
 
 /// The toolchains that a worker shows to be right on the kernel, but for `failing`.
-std::vector<Observed> right_versions(Lab& lab, const Kernel& kernel, std::span<const Toolchain> toolchains,
+std::vector<Observed> right_versions(WarmTools& tools, const Kernel& kernel, std::span<const Toolchain> toolchains,
                                      const Toolchain& failing, Limits limits);
 
 }  // namespace convfuzz

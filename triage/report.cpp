@@ -2,11 +2,11 @@
 
 #include <fmt/ranges.h>
 
-#include "ir/edit.hpp"
+#include "ir/edit/edit.hpp"
+#include "kernel/lit.hpp"
 #include "support/markup.hpp"
 #include "support/text.hpp"
-#include "toolchains/launcher.hpp"
-#include "toolchains/lit.hpp"
+#include "toolchains/run/launcher.hpp"
 #include "triage/blame/step.hpp"
 
 namespace convfuzz {

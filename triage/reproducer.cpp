@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "kernel/lit.hpp"
 #include "support/text.hpp"
-#include "toolchains/launcher.hpp"
-#include "toolchains/lit.hpp"
 #include "toolchains/programs/protocol.hpp"
+#include "toolchains/run/launcher.hpp"
 #include "triage/report.hpp"
 
 namespace convfuzz {

@@ -1,5 +1,5 @@
 #pragma once
-#include "corpus/store.hpp"
+#include "corpus/store/store.hpp"
 
 namespace convfuzz {
 

@@ -1,7 +1,7 @@
 #include "triage/versions.hpp"
 
-#include "toolchains/confirm.hpp"
-#include "toolchains/lit.hpp"
+#include "kernel/lit.hpp"
+#include "toolchains/examine/confirm.hpp"
 #include "triage/reproducer.hpp"
 
 namespace convfuzz {

@@ -1,8 +1,8 @@
 #pragma once
 #include <span>
 
-#include "corpus/store.hpp"
-#include "toolchains/toolchain.hpp"
+#include "corpus/store/store.hpp"
+#include "toolchains/compile/toolchain.hpp"
 
 // A finding's table of versions.
 namespace convfuzz {

@@ -1,8 +1,8 @@
 #pragma once
 #include <span>
 
-#include "corpus/finding.hpp"
-#include "corpus/run.hpp"
+#include "corpus/store/finding.hpp"
+#include "corpus/store/run.hpp"
 
 // Each is a <figure> with inline SVG, whose size does not grow with the store.
 namespace convfuzz::cli {

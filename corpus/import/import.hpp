@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "generator/case.hpp"
+#include "generator/cases/case.hpp"
 #include "targets/target.hpp"
 
 // Turns other tools' descriptions of convolutions into cases.

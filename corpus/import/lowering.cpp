@@ -3,9 +3,9 @@
 #include <climits>
 #include <numeric>
 
-#include "generator/generator.hpp"
-#include "generator/layout.hpp"
-#include "generator/validate.hpp"
+#include "generator/cases/generator.hpp"
+#include "generator/cases/layout.hpp"
+#include "generator/cases/validate.hpp"
 #include "support/error.hpp"
 #include "targets/features.hpp"
 

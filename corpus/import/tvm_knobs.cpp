@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "generator/layout.hpp"
+#include "generator/cases/layout.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

@@ -1,5 +1,5 @@
 #include "corpus/import/tvm.hpp"
-#include "generator/generator.hpp"
+#include "generator/cases/generator.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

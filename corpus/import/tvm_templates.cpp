@@ -1,6 +1,6 @@
 #include "corpus/import/tvm.hpp"
 #include "corpus/import/tvm_knobs.hpp"
-#include "generator/layout.hpp"
+#include "generator/cases/layout.hpp"
 #include "support/text.hpp"
 
 // One method for each family of TVM's schedule templates. A knob that none of them takes is reported.

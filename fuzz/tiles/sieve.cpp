@@ -38,7 +38,7 @@ std::pair<Specimen, TileResult> Sieve::shrink(Specimen specimen, TileResult resu
     std::vector<const Specimen*> pointers;
     pointers.reserve(candidates.size());
     for (const Specimen& candidate : candidates) pointers.push_back(&candidate);
-    Batch batch(lab_, toolchain, dialect, plan_.limits, slowness);
+    Batch batch(tools_, toolchain, dialect, plan_.limits, slowness);
     // The smallest come first, and so the first to fail is the one that is wanted.
     batch.most_failures = signature.is_wrong() ? 2 : 1;
     std::vector<TileResult> results = batch.run(pointers);

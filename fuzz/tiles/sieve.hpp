@@ -1,7 +1,7 @@
 #pragma once
 #include "fuzz/intake.hpp"
 #include "fuzz/tiles/damper.hpp"
-#include "toolchains/batch.hpp"
+#include "triage/batch.hpp"
 
 namespace convfuzz {
 
@@ -10,8 +10,8 @@ namespace convfuzz {
 /// been investigated least go to the intake first.
 class Sieve {
  public:
-  Sieve(const Plan& plan, Lab& lab, Ledger& ledger, Intake& intake)
-      : plan_(plan), lab_(lab), ledger_(ledger), intake_(intake), random_(plan.seed) {}
+  Sieve(const Plan& plan, WarmTools& tools, Ledger& ledger, Intake& intake)
+      : plan_(plan), tools_(tools), ledger_(ledger), intake_(intake), random_(plan.seed) {}
 
   /// Whether a tile is likely only to repeat a failure. One to compile would cost its whole batch a second compile.
   bool shuns(const tile::Tile& tile, const Toolchain& toolchain, Arch arch);
@@ -41,7 +41,7 @@ class Sieve {
                                          const Toolchain& toolchain, double slowness);
 
   const Plan& plan_;
-  Lab& lab_;
+  WarmTools& tools_;
   Ledger& ledger_;
   Intake& intake_;
   Random random_;

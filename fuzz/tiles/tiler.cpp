@@ -1,7 +1,7 @@
 #include "fuzz/tiles/tiler.hpp"
 
+#include "kernel/lit.hpp"
 #include "support/text.hpp"
-#include "toolchains/lit.hpp"
 
 namespace convfuzz {
 namespace {
@@ -21,13 +21,13 @@ bool calls_the_target(const Specimen* specimen) {
 
 }  // namespace
 
-Tiler::Tiler(const Plan& plan, const Store& store, Lab& lab, Ledger& ledger, Intake& intake)
+Tiler::Tiler(const Plan& plan, const Store& store, WarmTools& tools, Ledger& ledger, Intake& intake)
     : plan_(plan),
       store_(store),
-      lab_(lab),
+      tools_(tools),
       ledger_(ledger),
       random_(~plan.seed),
-      sieve_(plan, lab, ledger, intake),
+      sieve_(plan, tools, ledger, intake),
       own_(plan.targets.size()) {
   for (const auto& [target, text] : plan.kernels)
     std::ranges::move(tile::cut(ir::parse_module(text), kOfOneKernel, random_), std::back_inserter(own_.at(target)));
@@ -132,7 +132,7 @@ void Tiler::test_on(const tile::Dialect& dialect, const Toolchain& toolchain, st
   std::erase_if(specimens, [&](const Specimen* specimen) {
     return sieve_.shuns(specimen->tile, toolchain, dialect.configuration.arch());
   });
-  Batch batch(lab_, toolchain, dialect, plan_.limits, slowness);
+  Batch batch(tools_, toolchain, dialect, plan_.limits, slowness);
   batch.on_phase = [&](Batch::Phase phase) {
     ledger_.spent_on(
         std::array{Tally::generating, Tally::llvm, Tally::timeouts, Tally::executing}.at(static_cast<size_t>(phase)));

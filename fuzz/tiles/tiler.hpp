@@ -8,7 +8,7 @@ namespace convfuzz {
 /// The tiles of one job: it makes them, tests them in batches, and says which are worth keeping.
 class Tiler {
  public:
-  Tiler(const Plan& plan, const Store& store, Lab& lab, Ledger& ledger, Intake& intake);
+  Tiler(const Plan& plan, const Store& store, WarmTools& tools, Ledger& ledger, Intake& intake);
 
   /// A tile that showed something new, and is worth mutating.
   struct Keeper {
@@ -43,7 +43,7 @@ class Tiler {
 
   const Plan& plan_;
   const Store& store_;
-  Lab& lab_;
+  WarmTools& tools_;
   Ledger& ledger_;
   Random random_;
   Sieve sieve_;

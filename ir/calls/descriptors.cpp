@@ -5,8 +5,8 @@
 
 #include <utility>
 
-#include "ir/arithmetic.hpp"
-#include "ir/edit.hpp"
+#include "ir/edit/edit.hpp"
+#include "ir/model/arithmetic.hpp"
 #include "support/text.hpp"
 
 namespace convfuzz::ir {

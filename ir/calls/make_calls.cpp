@@ -6,8 +6,8 @@
 #include "ir/calls/search.hpp"
 #include "ir/cut/extract.hpp"
 #include "ir/cut/interface.hpp"
-#include "ir/machine/machine.hpp"
-#include "ir/references.hpp"
+#include "ir/interpreter/machine.hpp"
+#include "ir/text/references.hpp"
 #include "support/text.hpp"
 
 namespace convfuzz::ir {

@@ -1,6 +1,6 @@
 #pragma once
-#include "ir/harness.hpp"
-#include "ir/interpreter.hpp"
+#include "ir/calls/harness.hpp"
+#include "ir/interpreter/interpreter.hpp"
 
 namespace convfuzz::ir {
 

@@ -1,8 +1,8 @@
 #include "ir/calls/rehearsal.hpp"
 
 #include "ir/cut/interface.hpp"
-#include "ir/edit.hpp"
-#include "ir/machine/machine.hpp"
+#include "ir/edit/edit.hpp"
+#include "ir/interpreter/machine.hpp"
 #include "support/random.hpp"
 
 namespace convfuzz::ir {

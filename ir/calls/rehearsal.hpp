@@ -1,8 +1,8 @@
 #pragma once
 #include <map>
 
+#include "ir/calls/replay.hpp"
 #include "ir/calls/values.hpp"
-#include "ir/replay.hpp"
 
 // Calls a function in the interpreter with no inputs at hand. Memory is made up as it is read: a lane by its type, and
 // a pointer as the start of more such memory.

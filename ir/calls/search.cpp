@@ -1,7 +1,7 @@
 #include "ir/calls/search.hpp"
 
 #include "ir/calls/descriptors.hpp"
-#include "ir/edit.hpp"
+#include "ir/edit/edit.hpp"
 #include "support/interrupt.hpp"
 #include "support/random.hpp"
 

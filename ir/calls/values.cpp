@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "ir/arithmetic.hpp"
+#include "ir/model/arithmetic.hpp"
 #include "support/random.hpp"
 #include "support/text.hpp"
 

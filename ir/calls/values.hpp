@@ -1,7 +1,7 @@
 #pragma once
 #include <span>
 
-#include "ir/module.hpp"
+#include "ir/model/module.hpp"
 
 namespace convfuzz::ir {
 

@@ -1,6 +1,6 @@
 #include "ir/cut/extract.hpp"
 
-#include "ir/interpreter.hpp"
+#include "ir/interpreter/interpreter.hpp"
 
 namespace convfuzz::ir {
 namespace {

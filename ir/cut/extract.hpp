@@ -1,7 +1,7 @@
 #pragma once
 #include <memory>
 
-#include "ir/edit.hpp"
+#include "ir/edit/edit.hpp"
 
 // Makes functions of parts of functions.
 namespace convfuzz::ir {

@@ -1,5 +1,5 @@
 #pragma once
-#include "ir/edit.hpp"
+#include "ir/edit/edit.hpp"
 
 // Makes a kernel safe to edit and to call from a generated `main`.
 namespace convfuzz::ir {

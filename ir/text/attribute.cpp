@@ -1,5 +1,5 @@
 // Reads the spellings and arguments of attributes and of kinds of metadata.
-#include "ir/attribute.hpp"
+#include "ir/model/attribute.hpp"
 
 #include <unordered_map>
 

@@ -1,8 +1,7 @@
 // Prints types, values, instructions and modules.
 #include <fmt/format.h>
 
-#include "ir/arithmetic.hpp"
-#include "ir/harness.hpp"
+#include "ir/model/arithmetic.hpp"
 #include "ir/text/reader.hpp"
 
 namespace convfuzz::ir {

@@ -3,7 +3,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "ir/arithmetic.hpp"
+#include "ir/model/arithmetic.hpp"
 #include "ir/text/reader.hpp"
 #include "support/text.hpp"
 

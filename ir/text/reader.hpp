@@ -1,5 +1,5 @@
 #pragma once
-#include "ir/module.hpp"
+#include "ir/model/module.hpp"
 #include "ir/text/cursor.hpp"
 
 // The parts of the parser.

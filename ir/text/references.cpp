@@ -1,4 +1,4 @@
-#include "ir/references.hpp"
+#include "ir/text/references.hpp"
 
 #include "ir/text/reader.hpp"
 #include "support/text.hpp"

@@ -1,7 +1,6 @@
 // The words for opcodes, flags and predicates, and the names that mean something to LLVM or to convfuzz.
 #include <array>
 
-#include "ir/harness.hpp"
 #include "ir/text/reader.hpp"
 
 namespace convfuzz::ir {
@@ -94,6 +93,20 @@ std::string_view spelling(Predicate predicate) {
 }
 
 bool Function::is_main() const { return name.text() == "@main"; }
+std::string byte_array(std::string_view bytes) {
+  if (bytes.find_first_not_of('\0') == std::string_view::npos) return "zeroinitializer";
+  std::string text = "c\"";
+  for (const char byte : bytes) {
+    if (byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\') {
+      text += byte;
+    } else {
+      constexpr std::string_view digits = "0123456789ABCDEF";
+      text.append({'\\', digits[byte >> 4 & 15], digits[byte & 15]});
+    }
+  }
+  return text + '"';
+}
+
 bool is_harness_name(Name name) { return name.text().substr(1).starts_with(kHarnessPrefix); }
 bool Function::is_harness() const { return is_main() || is_harness_name(name); }
 bool Function::is_intrinsic() const { return name.text().starts_with(kIntrinsicPrefix); }

@@ -1,5 +1,5 @@
 // Replaces a vector constant, a constant expression or a global by a parameter, or by something shorter.
-#include "ir/arithmetic.hpp"
+#include "ir/model/arithmetic.hpp"
 #include "minimizer/passes/pass.hpp"
 
 namespace convfuzz::passes {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <span>
 
-#include "ir/edit.hpp"
+#include "ir/edit/edit.hpp"
 
 namespace convfuzz::passes {
 

@@ -1,6 +1,6 @@
 #include "minimizer/passes/retype.hpp"
 
-#include "ir/arithmetic.hpp"
+#include "ir/model/arithmetic.hpp"
 
 namespace convfuzz::passes {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <bit>
 
-#include "ir/arithmetic.hpp"
-#include "ir/portable.hpp"
+#include "ir/edit/portable.hpp"
+#include "ir/model/arithmetic.hpp"
 #include "minimizer/passes/retype.hpp"
 
 namespace convfuzz::passes {

@@ -1,7 +1,7 @@
 #pragma once
 #include <array>
 
-#include "ir/replay.hpp"
+#include "ir/calls/replay.hpp"
 #include "minimizer/passes/pass.hpp"
 #include "minimizer/shrink_ir.hpp"
 

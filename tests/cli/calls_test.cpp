@@ -3,7 +3,7 @@
 
 #include <boost/algorithm/string.hpp>
 
-#include "ir/edit.hpp"
+#include "ir/edit/edit.hpp"
 #include "support/text.hpp"
 #include "tests/common.hpp"
 

@@ -1,5 +1,5 @@
 // Whole layers and TVM's targets, through the built program.
-#include "generator/generator.hpp"
+#include "generator/cases/generator.hpp"
 #include "tests/common.hpp"
 
 namespace convfuzz::test {

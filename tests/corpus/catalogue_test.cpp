@@ -1,4 +1,4 @@
-#include "corpus/catalogue.hpp"
+#include "corpus/store/catalogue.hpp"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>

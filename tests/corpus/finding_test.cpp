@@ -1,4 +1,4 @@
-#include "corpus/finding.hpp"
+#include "corpus/store/finding.hpp"
 
 #include <gmock/gmock.h>
 

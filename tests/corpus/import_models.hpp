@@ -6,8 +6,8 @@
 #include <onnx/defs/parser.h>
 
 #include "corpus/import/import.hpp"
-#include "generator/fused.hpp"
-#include "generator/layout.hpp"
+#include "generator/cases/fused.hpp"
+#include "generator/cases/layout.hpp"
 #include "support/text.hpp"
 
 // Models written in ONNX's text syntax, and short descriptions of what they import as.

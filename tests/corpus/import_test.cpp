@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "generator/generator.hpp"
+#include "generator/cases/generator.hpp"
 #include "support/error.hpp"
 #include "support/json.hpp"
 

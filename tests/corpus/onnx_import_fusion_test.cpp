@@ -1,4 +1,4 @@
-#include "generator/generator.hpp"
+#include "generator/cases/generator.hpp"
 #include "tests/corpus/import_models.hpp"
 
 namespace convfuzz {

@@ -1,7 +1,7 @@
-#include "corpus/store.hpp"
+#include "corpus/store/store.hpp"
 
-#include "corpus/archive.hpp"
-#include "corpus/merge.hpp"
+#include "corpus/store/archive.hpp"
+#include "corpus/store/merge.hpp"
 #include "tests/common.hpp"
 
 namespace convfuzz {

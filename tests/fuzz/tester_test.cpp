@@ -1,7 +1,7 @@
 #include "fuzz/tester.hpp"
 
-#include "corpus/merge.hpp"
-#include "generator/generator.hpp"
+#include "corpus/store/merge.hpp"
+#include "generator/cases/generator.hpp"
 #include "tests/common.hpp"
 
 // The tester with its intake, on real toolchains.
@@ -73,7 +73,7 @@ TEST_F(TesterOfTwoVersions, BlamesTheNewestVersionThatFailsAlike) {
   const Toolchain& older = assignment.plan.toolchains.front();
   Steering steering;
   Intake intake(assignment.plan, store, ledger, steering);
-  ASSERT_TRUE(intake.consider({kernel, &older, Lab().screen(older, kernel, {})}, Intake::Attempt::first));
+  ASSERT_TRUE(intake.consider({kernel, &older, WarmTools().screen(older, kernel, {})}, Intake::Attempt::first));
   EXPECT_THAT(store.findings().at(0).blame.library, testing::StartsWith("22."));
 }
 

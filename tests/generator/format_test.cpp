@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "generator/generator.hpp"
+#include "generator/cases/generator.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"

@@ -1,15 +1,15 @@
-#include "generator/emit/idioms.hpp"
+#include "generator/cases/emit/idioms.hpp"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cstdlib>
 
-#include "generator/generator.hpp"
+#include "generator/cases/generator.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "tests/common.hpp"
-#include "toolchains/stock.hpp"
+#include "toolchains/compile/stock.hpp"
 
 namespace convfuzz {
 namespace {

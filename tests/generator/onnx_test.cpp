@@ -7,7 +7,7 @@
 #include <bit>
 #include <map>
 
-#include "generator/reference.hpp"
+#include "generator/cases/reference.hpp"
 #include "support/files.hpp"
 
 // The reference against the test vectors of Debian's libonnx-testdata.

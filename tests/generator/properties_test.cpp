@@ -3,9 +3,9 @@
 
 #include <set>
 
-#include "generator/fused.hpp"
-#include "generator/generator.hpp"
-#include "ir/interpreter.hpp"
+#include "generator/cases/fused.hpp"
+#include "generator/cases/generator.hpp"
+#include "ir/interpreter/interpreter.hpp"
 
 namespace convfuzz {
 namespace {

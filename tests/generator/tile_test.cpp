@@ -1,6 +1,6 @@
-#include "generator/tile/tile.hpp"
+#include "generator/tiles/tile.hpp"
 
-#include "generator/generator.hpp"
+#include "generator/cases/generator.hpp"
 #include "tests/common.hpp"
 
 namespace convfuzz::test {

@@ -1,4 +1,4 @@
-#include "ir/arithmetic.hpp"
+#include "ir/model/arithmetic.hpp"
 
 #include <gmock/gmock.h>
 #include <rapidcheck.h>

@@ -1,9 +1,9 @@
 // The interpreter's arithmetic against LLVM's constant folder, which shares no code with it.
 #include <cmath>
 
-#include "ir/arithmetic.hpp"
-#include "ir/edit.hpp"
-#include "ir/interpreter.hpp"
+#include "ir/edit/edit.hpp"
+#include "ir/interpreter/interpreter.hpp"
+#include "ir/model/arithmetic.hpp"
 #include "support/random.hpp"
 #include "tests/common.hpp"
 

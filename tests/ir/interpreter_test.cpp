@@ -1,11 +1,11 @@
-#include "ir/interpreter.hpp"
+#include "ir/interpreter/interpreter.hpp"
 
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
-#include "ir/facts.hpp"
-#include "ir/harness.hpp"
+#include "ir/calls/harness.hpp"
+#include "ir/text/facts.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 

@@ -1,12 +1,12 @@
-#include "ir/module.hpp"
+#include "ir/model/module.hpp"
 
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
-#include "ir/edit.hpp"
-#include "ir/facts.hpp"
-#include "ir/harness.hpp"
-#include "ir/portable.hpp"
+#include "ir/calls/harness.hpp"
+#include "ir/edit/edit.hpp"
+#include "ir/edit/portable.hpp"
+#include "ir/text/facts.hpp"
 #include "tests/common.hpp"
 
 namespace convfuzz::ir {

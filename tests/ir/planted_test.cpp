@@ -4,7 +4,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "ir/interpreter.hpp"
+#include "ir/interpreter/interpreter.hpp"
 #include "support/random.hpp"
 #include "support/text.hpp"
 

@@ -1,4 +1,4 @@
-#include "ir/readout.hpp"
+#include "ir/calls/readout.hpp"
 
 #include <gmock/gmock.h>
 

@@ -2,7 +2,7 @@
 
 #include "minimizer/stages.hpp"
 #include "tests/common.hpp"
-#include "toolchains/confirm.hpp"
+#include "toolchains/examine/confirm.hpp"
 
 namespace convfuzz {
 namespace {
@@ -17,8 +17,8 @@ TEST(Predicate, KeepsTheFeatureThatTheIrNeeds) {
   const Kernel without{ir, {.triple = "aarch64-linux-gnu"}};
   const Outcome refused = try_stock(llvm, without, {});
   ASSERT_EQ(refused.verdict, Verdict::fatal);
-  Crew crew(1);
-  EXPECT_FALSE(Predicate(crew, {{&llvm, refused.signature()}}, with_sve, {}).holds(without));
+  ThreadPool pool(1);
+  EXPECT_FALSE(Predicate(pool, {{&llvm, refused.signature()}}, with_sve, {}).holds(without));
 }
 
 TEST(Stages, DropOptWhenLlcIsAtFault) {
@@ -26,8 +26,8 @@ TEST(Stages, DropOptWhenLlcIsAtFault) {
   const Toolchain llvm = test::llvm(22);
   const Kernel subject{read_file(test::data("unreduced/a64_sve_subvector.ll")),
                        {.triple = "aarch64-linux-gnu", .features = {"+sve", "+bf16"}, .opt = {"-O3"}}};
-  Crew crew(1);
-  Predicate predicate(crew, {{&llvm, {Signature::Kind::fatal, "Cannot select: extract_subvector"}}}, subject, {});
+  ThreadPool pool(1);
+  Predicate predicate(pool, {{&llvm, {Signature::Kind::fatal, "Cannot select: extract_subvector"}}}, subject, {});
   shrink_opt_stage(predicate);
   EXPECT_THAT(predicate.best().configuration.opt, testing::IsEmpty());
   EXPECT_EQ(try_stock(llvm, predicate.best(), {}).verdict, Verdict::fatal);

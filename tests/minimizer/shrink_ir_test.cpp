@@ -4,9 +4,9 @@
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
-#include "ir/harness.hpp"
-#include "ir/interpreter.hpp"
-#include "ir/module.hpp"
+#include "ir/calls/harness.hpp"
+#include "ir/interpreter/interpreter.hpp"
+#include "ir/model/module.hpp"
 #include "support/text.hpp"
 #include "tests/common.hpp"
 

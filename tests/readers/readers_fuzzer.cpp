@@ -3,10 +3,10 @@
 
 #include "corpus/import/import.hpp"
 #include "gate/known.hpp"
-#include "generator/generator.hpp"
+#include "generator/cases/generator.hpp"
+#include "kernel/lit.hpp"
 #include "support/error.hpp"
-#include "toolchains/lit.hpp"
-#include "toolchains/verdict.hpp"
+#include "toolchains/verdict/verdict.hpp"
 
 namespace convfuzz {
 namespace {

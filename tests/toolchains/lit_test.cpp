@@ -1,4 +1,4 @@
-#include "toolchains/lit.hpp"
+#include "kernel/lit.hpp"
 
 #include "tests/common.hpp"
 

@@ -1,8 +1,8 @@
-#include "toolchains/loader.hpp"
+#include "toolchains/run/loader.hpp"
 
 #include "support/text.hpp"
 #include "tests/common.hpp"
-#include "toolchains/confirm.hpp"
+#include "toolchains/examine/confirm.hpp"
 
 namespace convfuzz {
 namespace {
@@ -15,10 +15,10 @@ class Loader : public testing::TestWithParam<Arch> {
   static Kernel program(const std::string& text, std::vector<std::string> flags = {}) {
     return {text, {.triple = default_triple(GetParam()), .flags = std::move(flags)}, call_of_main()};
   }
-  Execution loaded(const Kernel& kernel) { return lab.screen(test::llvm(22), kernel, {}).execution; }
+  Execution loaded(const Kernel& kernel) { return tools.screen(test::llvm(22), kernel, {}).execution; }
   static Execution linked(const Kernel& kernel) { return try_stock(test::llvm(22), kernel, {}).execution; }
 
-  Lab lab;
+  WarmTools tools;
 };
 
 TEST_P(Loader, RelocatesAsTheLinkerDoes) {
@@ -46,8 +46,8 @@ define i32 @main() {
       const auto result_with = [&](const char* number) {
         const Kernel kernel =
             program(text + number + "\n  ret i32 %r\n}\n", {"-code-model=" + model, "-relocation-model=" + relocation});
-        const Outcome object = lab.compile(test::llvm(22), {.kernel = kernel, .emit = Emit::object}, {});
-        return lab.execute(object.output, kernel, launcher(kernel), {}).result;
+        const Outcome object = tools.compile(test::llvm(22), {.kernel = kernel, .emit = Emit::object}, {});
+        return tools.execute(object.output, kernel, launcher(kernel), {}).result;
       };
       EXPECT_EQ(result_with("16"), Execution::Result::right) << model << " " << relocation;
       EXPECT_EQ(result_with("15"), Execution::Result::wrong_result) << model << " " << relocation;
@@ -87,7 +87,7 @@ define i32 @main() {
                         {.cpu = "bdver3", .qemu_cpu = "max"},
                         call_of_main()};
   const Toolchain toolchain = test::llvm(22);
-  EXPECT_TRUE(Lab().screen(toolchain, rotation, {}).execution.lacked(Reason::lacks_instruction));
+  EXPECT_TRUE(WarmTools().screen(toolchain, rotation, {}).execution.lacked(Reason::lacks_instruction));
   EXPECT_TRUE(try_stock(toolchain, rotation, {}).execution.lacked(Reason::lacks_instruction));
 }
 

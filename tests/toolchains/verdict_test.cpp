@@ -1,8 +1,8 @@
-#include "toolchains/verdict.hpp"
+#include "toolchains/verdict/verdict.hpp"
 
 #include "support/text.hpp"
 #include "tests/common.hpp"
-#include "toolchains/confirm.hpp"
+#include "toolchains/examine/confirm.hpp"
 
 namespace convfuzz {
 namespace {

@@ -1,7 +1,7 @@
-#include "generator/generator.hpp"
+#include "generator/cases/generator.hpp"
 #include "support/text.hpp"
 #include "tests/common.hpp"
-#include "toolchains/confirm.hpp"
+#include "toolchains/examine/confirm.hpp"
 
 namespace convfuzz {
 namespace {
@@ -22,8 +22,8 @@ TEST_P(WorkerOf, WritesLlcsAssemblyWithBreakpointsPlanted) {
   const Toolchain llvm = test::llvm(GetParam());
   ASSERT_FALSE(llvm.library.empty());
   const Coverage coverage(llvm);
-  Lab lab;
-  lab.cover(llvm.llc, coverage.files());
+  WarmTools tools;
+  tools.cover(llvm.llc, coverage.files());
   Random random(GetParam());
   Configuration last;
   for (int i = 0; i < 25; ++i) {
@@ -35,7 +35,7 @@ TEST_P(WorkerOf, WritesLlcsAssemblyWithBreakpointsPlanted) {
     if (i % 2 == 1) subject.configuration.level = last.level;
     last = subject.configuration;
     const Kernel kernel = kernel_of(subject, false);
-    const Outcome warm = lab.compile(llvm, {kernel}, {.seconds = 2});
+    const Outcome warm = tools.compile(llvm, {kernel}, {.seconds = 2});
     const Outcome stock = stock_beside(warm, llvm, kernel, {.seconds = 2});
     EXPECT_FALSE(stock.rejected()) << stock.log;
     EXPECT_EQ(warm.verdict, stock.verdict) << encode(subject);
@@ -64,7 +64,7 @@ TEST_P(WorkerAndTools, AgreeOnEveryFlagAndPipelineThatTheWorkerTakes) {
   variants.push_back({.flags = tvm_flags()});
   for (const Worker::Pipeline& pipeline : Worker::accepted_pipelines())
     variants.push_back({.opt = {std::string(pipeline.flag)}});
-  Lab lab;
+  WarmTools tools;
   Random random(GetParam());
   for (const Configuration& variant : variants) {
     for (int i = 0; i < 8; ++i) {
@@ -78,7 +78,7 @@ TEST_P(WorkerAndTools, AgreeOnEveryFlagAndPipelineThatTheWorkerTakes) {
       kernel.configuration.flags = variant.flags;
       kernel.configuration.opt = variant.opt;
       if (!Worker::suits(llvm, {kernel})) continue;
-      const Outcome warm = lab.compile(llvm, {kernel}, {.seconds = 1});
+      const Outcome warm = tools.compile(llvm, {kernel}, {.seconds = 1});
       const Outcome stock = stock_beside(warm, llvm, kernel, {.seconds = 1});
       ASSERT_EQ(warm.failed(), stock.failed()) << as_lit_test(kernel);
       ASSERT_EQ(without_names(warm.output), without_names(stock.output)) << as_lit_test(kernel);
@@ -92,8 +92,9 @@ TEST_P(WorkerAndTools, AnyOtherFlagGoesToTheTools) {
   for (const char* flag : {"-code-model=kernel", "-relocation-model=static", "-fp-contract=fast", "-globalisel"})
     EXPECT_FALSE(Worker::suits(llvm, {{"define float @f() {\n ret float 1.0\n}\n", {.flags = {flag}}}})) << flag;
   EXPECT_FALSE(Worker::suits(llvm, {{"", {.opt = {"-O2", "-force-vector-width=4"}}}}));
-  EXPECT_EQ(Lab().compile(llvm, {{"define void @f() {\n ret void\n}\n", {.flags = {"-globalisel"}}}}, {}).obstacle,
-            Obstacle::flag);
+  EXPECT_EQ(
+      WarmTools().compile(llvm, {{"define void @f() {\n ret void\n}\n", {.flags = {"-globalisel"}}}}, {}).obstacle,
+      Obstacle::flag);
 }
 
 INSTANTIATE_TEST_SUITE_P(Llvm, WorkerAndTools, testing::Values(6, 10, 13, 14, 15, 16, 19, 22));
@@ -102,44 +103,45 @@ TEST(Worker, CarriesOnAfterAnErrorAndAHang) {
   CONVFUZZ_NEEDS_LLVM(22);
   const Toolchain llvm = test::llvm(22);
   const Coverage coverage(llvm);
-  Lab lab;
-  lab.cover(llvm.llc, coverage.files());
+  WarmTools tools;
+  tools.cover(llvm.llc, coverage.files());
   const auto compile = [&](const char* name) {
-    return lab.compile(llvm, {test::kernel_in(test::data(name))}, {.seconds = 1});
+    return tools.compile(llvm, {test::kernel_in(test::data(name))}, {.seconds = 1});
   };
   EXPECT_EQ(compile("known-bugs/x86_f16_relu6.ll").verdict, Verdict::ok);
-  EXPECT_FALSE(lab.take_new_blocks(llvm).empty());
+  EXPECT_FALSE(tools.take_new_blocks(llvm).empty());
   EXPECT_EQ(compile("unreduced/a64_sve_int4.ll").signature(),
             (Signature{Signature::Kind::fatal, "Cannot scalarize scalable vector loads"}));
   EXPECT_EQ(compile("known-bugs/x86_int4_unpack.ll").summary(), "never finishes in X86 DAG->DAG Instruction Selection");
-  lab.take_new_blocks(llvm);
+  tools.take_new_blocks(llvm);
   EXPECT_EQ(compile("known-bugs/x86_f16_relu6.ll").verdict, Verdict::ok);
-  EXPECT_LT(lab.take_new_blocks(llvm).size(), 100) << "coverage must survive the deaths";
+  EXPECT_LT(tools.take_new_blocks(llvm).size(), 100) << "coverage must survive the deaths";
 }
 
 TEST(Worker, NamesACrashAsLlcDoesTheSecondTimeToo) {
   CONVFUZZ_NEEDS_LLVM(22);
   const Toolchain llvm = test::llvm(22);
   const Coverage coverage(llvm);
-  Lab lab;
-  lab.cover(llvm.llc, coverage.files());
+  WarmTools tools;
+  tools.cover(llvm.llc, coverage.files());
   for (const char* name : {"aarch64-crash-sve-compress.ll", "aarch64-crash-sve-without-neon.ll"}) {
     const Kernel kernel = test::kernel_in(fs::path(CONVFUZZ_SOURCE) / "corpus/regressions" / name);
     const Outcome stock = compile_stock(llvm, {kernel}, {});
     ASSERT_EQ(stock.verdict, Verdict::crash);
-    for (int i = 0; i < 2; ++i) EXPECT_EQ(lab.compile(llvm, {kernel}, {}).signature(), stock.signature());
+    for (int i = 0; i < 2; ++i) EXPECT_EQ(tools.compile(llvm, {kernel}, {}).signature(), stock.signature());
   }
 }
 
 TEST(Runner, CatchesAReadPastTheBufferOnBothArchitectures) {
   CONVFUZZ_NEEDS_LLVM(22);
-  Lab lab;
+  WarmTools tools;
   const std::string ir =
       "define void @conv2d(i8* %p) {\n  %q = getelementptr i8, i8* %p, i64 4\n  %v = load volatile i8, i8* %q\n  ret "
       "void\n}\n";
   for (const Arch arch : {Arch::x86, Arch::aarch64}) {
     const auto with_bytes = [&](const char* bytes) {
-      return lab.screen(test::llvm(22), {ir, {.triple = default_triple(arch)}, ir::Harness{.buffers = {{bytes}}}}, {});
+      return tools.screen(test::llvm(22), {ir, {.triple = default_triple(arch)}, ir::Harness{.buffers = {{bytes}}}},
+                          {});
     };
     EXPECT_EQ(with_bytes("1234").summary(), "touches memory outside its buffers");
     EXPECT_TRUE(with_bytes("12345").executed());
@@ -152,7 +154,7 @@ TEST(Runner, RandomSchedulesOfOneWorkloadEqualTheReference) {
   CONVFUZZ_NEEDS_LLVM(22);
   const Toolchain llvm = test::llvm(22);
   const Scope scope{parse_targets("")};
-  Lab lab;
+  WarmTools tools;
   Random random(1);
   int right = 0;
   for (int workloads = 0; workloads < 25; ++workloads) {
@@ -161,7 +163,7 @@ TEST(Runner, RandomSchedulesOfOneWorkloadEqualTheReference) {
       const Case subject = reschedule(first, scope, random);
       ASSERT_EQ(subject.workload, first.workload);
       const Kernel kernel = kernel_of(subject, true);
-      const Outcome outcome = lab.screen(llvm, kernel, {.seconds = 1});
+      const Outcome outcome = tools.screen(llvm, kernel, {.seconds = 1});
       EXPECT_FALSE(outcome.rejected()) << encode(subject);
       EXPECT_FALSE(outcome.verdict == Verdict::wrong &&
                    confirm(llvm, kernel, {}, {}, true).obstacle == Obstacle::unblamed)

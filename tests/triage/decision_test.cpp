@@ -19,7 +19,7 @@ const Outcome kProven{.verdict = Verdict::wrong, .proven = true};
 const Outcome kUnproven{Verdict::wrong};
 const Outcome kUnblamed{.verdict = Verdict::unsupported, .obstacle = Obstacle::unblamed};
 
-/// What a lab would answer. The last of the results repeats.
+/// What real toolchains would answer. The last of the results repeats.
 struct Script {
   Outcome input;
   std::vector<Trial> results;
@@ -118,18 +118,18 @@ TEST(Decision, Table) {
       {"a crash that stock tools hang on", kCrash, {}, {kHang, {{kHang}}}, Kind::finding, "input shrink result"},
   };
   for (const Row& row : table) {
-    FakeLab lab(row.script);
-    EXPECT_EQ(decide(lab, row.suspicion, row.rules).kind, row.kind) << row.story;
-    EXPECT_EQ(fmt::format("{}", fmt::join(lab.steps, " ")), row.steps) << row.story;
+    FakeLab tools(row.script);
+    EXPECT_EQ(decide(tools, row.suspicion, row.rules).kind, row.kind) << row.story;
+    EXPECT_EQ(fmt::format("{}", fmt::join(tools.steps, " ")), row.steps) << row.story;
   }
 }
 
 TEST(Decision, AHangThatNeverShrinksIsItsOwnReproducer) {
-  FakeLab lab({kHang, {{kOk}, {kOk}, {kOk}, {kOk}, {kHang}}});
-  const Ruling ruling = decide(lab, kHang, kConfirmed);
+  FakeLab tools({kHang, {{kOk}, {kOk}, {kOk}, {kOk}, {kHang}}});
+  const Ruling ruling = decide(tools, kHang, kConfirmed);
   EXPECT_EQ(ruling.kind, Kind::finding);
   EXPECT_EQ(ruling.outcome.verdict, Verdict::hang);
-  EXPECT_THAT(lab.steps, testing::Contains("back"));
+  EXPECT_THAT(tools.steps, testing::Contains("back"));
 }
 
 }  // namespace

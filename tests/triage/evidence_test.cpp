@@ -17,8 +17,8 @@ define i32 @main() {
 )",
                       {.triple = default_triple(host_arch())},
                       call_of_main()};
-  Lab lab;
-  const Failure failure{lab, llvm(22), kernel, try_stock(llvm(22), kernel, {}).signature()};
+  WarmTools tools;
+  const Failure failure{tools, llvm(22), kernel, try_stock(llvm(22), kernel, {}).signature()};
   ASSERT_TRUE(failure.signature.is_wrong());
   ASSERT_FALSE(failure.shows(kernel));
   EXPECT_THAT(cpus_that_fail(failure), testing::Contains(testing::AnyOf("x86-64", "cortex-a53")));

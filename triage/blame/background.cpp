@@ -4,8 +4,8 @@
 
 #include <unordered_set>
 
-#include "generator/tile/tile.hpp"
-#include "toolchains/library_cache.hpp"
+#include "generator/tiles/tile.hpp"
+#include "toolchains/coverage/library_cache.hpp"
 
 namespace convfuzz {
 namespace {

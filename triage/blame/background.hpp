@@ -1,7 +1,7 @@
 #pragma once
 #include <unordered_map>
 
-#include "toolchains/tracer.hpp"
+#include "toolchains/coverage/tracer.hpp"
 
 namespace convfuzz {
 

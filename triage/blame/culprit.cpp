@@ -5,12 +5,12 @@
 #include <ranges>
 #include <unordered_set>
 
-#include "corpus/catalogue.hpp"
 #include "corpus/shipped.hpp"
-#include "ir/edit.hpp"
+#include "corpus/store/catalogue.hpp"
+#include "ir/edit/edit.hpp"
+#include "kernel/lit.hpp"
 #include "support/text.hpp"
-#include "toolchains/discover.hpp"
-#include "toolchains/lit.hpp"
+#include "toolchains/find/discover.hpp"
 #include "triage/blame/background.hpp"
 #include "triage/blame/neighbours.hpp"
 #include "triage/blame/ranking.hpp"
@@ -202,7 +202,7 @@ Culprit find_culprit(const Failure& failure, const std::deque<Variant>& variants
                                         : "only the stock tools take its flags, and they are not traced"};
   Culprit culprit{.dag_combine = find_dag_combine(failure), .traced = with_symbols(own)};
   const auto on_traced = [&] {
-    return Failure{failure.lab, *culprit.traced, failure.kernel, failure.signature, failure.limits};
+    return Failure{failure.tools, *culprit.traced, failure.kernel, failure.signature, failure.limits};
   };
   if (!culprit.traced) {
     culprit.note = fmt::format(
@@ -218,7 +218,7 @@ Culprit find_culprit(const Failure& failure, const std::deque<Variant>& variants
   }
   if (!culprit.traced) culprit.traced = own;
   const Failure traced = on_traced();
-  Tracer& tracer = failure.lab.tracer(*culprit.traced);
+  Tracer& tracer = failure.tools.tracer(*culprit.traced);
   Spectrum spectrum(traced, tracer);
   if (spectrum.own().blocks.empty()) return {.dag_combine = culprit.dag_combine, .note = "it could not be traced"};
   const double deadline = now() + kMostSeconds;
@@ -253,8 +253,8 @@ std::optional<KnownBug> find_shipped(const Failure& failure, const Culprit& culp
     double likeness = other.key == cause.key ? 2 : is_alike ? 0.8 : 0;
     const auto is_shared = [&](const Family& family) { return has(other.families, family); };
     if (likeness < 1 && !cause.blame.blocks.empty() && (is_alike || std::ranges::any_of(cause.families, is_shared))) {
-      const Failure shipped{failure.lab, *culprit.traced, bug.kernel, failure.signature, failure.limits};
-      const Trace trace = failure.lab.tracer(*culprit.traced).trace(kernel_alone(bug.kernel), shipped.brief());
+      const Failure shipped{failure.tools, *culprit.traced, bug.kernel, failure.signature, failure.limits};
+      const Trace trace = failure.tools.tracer(*culprit.traced).trace(kernel_alone(bug.kernel), shipped.brief());
       const auto shared =
           std::ranges::count_if(cause.blame.blocks, [&](uint32_t block) { return has(trace.blocks, block); });
       const double share = static_cast<double>(shared) / static_cast<double>(cause.blame.blocks.size());

@@ -1,5 +1,5 @@
 #pragma once
-#include "corpus/finding.hpp"
+#include "corpus/store/finding.hpp"
 #include "minimizer/predicate.hpp"
 #include "triage/blame/failure.hpp"
 

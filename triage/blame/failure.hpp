@@ -1,11 +1,11 @@
 #pragma once
-#include "toolchains/confirm.hpp"
+#include "toolchains/examine/confirm.hpp"
 
 namespace convfuzz {
 
 /// A small kernel, and the toolchain on which it is known to fail.
 struct Failure {
-  Lab& lab;
+  WarmTools& tools;
   const Toolchain& toolchain;
   Kernel kernel;
   Signature signature;
@@ -14,8 +14,8 @@ struct Failure {
   /// Many times what a healthy compile of such a kernel takes. What lasts longer is taken for endless.
   Limits brief() const { return limits.at_most(slow_threshold(kernel.ir.text()) / (signature.is_endless() ? 14 : 2)); }
   Outcome screen(const Kernel& variant, const std::string& option = "") const {
-    return lab.screen(toolchain, variant, toolchain.library.empty() ? limits.at_most(2 * brief().seconds) : brief(),
-                      option);
+    return tools.screen(toolchain, variant, toolchain.library.empty() ? limits.at_most(2 * brief().seconds) : brief(),
+                        option);
   }
   bool is_like(const Outcome& outcome) const {
     // Where a crash shows depends on the build and on what the heap holds.

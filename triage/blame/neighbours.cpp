@@ -1,7 +1,7 @@
 #include "triage/blame/neighbours.hpp"
 
-#include "ir/edit.hpp"
-#include "toolchains/batch.hpp"
+#include "ir/edit/edit.hpp"
+#include "triage/batch.hpp"
 
 namespace convfuzz {
 
@@ -35,7 +35,8 @@ std::deque<Variant> neighbours_of(const Failure& failure) {
   std::deque<Variant> variants;
   for (size_t start = 0; start < pointers.size(); start += together) {
     const auto part = std::span(pointers).subspan(start, std::min(together, pointers.size() - start));
-    const std::vector<TileResult> results = Batch(failure.lab, failure.toolchain, dialect, failure.limits, 1).run(part);
+    const std::vector<TileResult> results =
+        Batch(failure.tools, failure.toolchain, dialect, failure.limits, 1).run(part);
     for (size_t index = 0; index < part.size(); ++index) {
       const Outcome& outcome = results[index].outcome;
       const bool is_right = outcome.verdict == Verdict::ok && (outcome.executed() || !is_wrong);

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "generator/layout.hpp"
+#include "generator/cases/layout.hpp"
 
 namespace convfuzz::importing {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "corpus/import/onnx/activations.hpp"
-#include "generator/element.hpp"
+#include "generator/cases/element.hpp"
 #include "support/error.hpp"
 
 namespace convfuzz::importing {

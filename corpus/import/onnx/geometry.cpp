@@ -1,7 +1,7 @@
 #include "corpus/import/onnx/geometry.hpp"
 
 #include "corpus/import/lowering.hpp"
-#include "generator/layout.hpp"
+#include "generator/cases/layout.hpp"
 #include "support/error.hpp"
 
 namespace convfuzz::importing {

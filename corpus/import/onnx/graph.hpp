@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "generator/case.hpp"
+#include "generator/cases/case.hpp"
 
 // What an ONNX graph says about its values. Nothing here trusts the model to be well formed.
 namespace convfuzz::importing {

@@ -1,7 +1,7 @@
 #include "corpus/import/onnx/layer.hpp"
 
-#include "generator/element.hpp"
-#include "generator/fields.hpp"
+#include "generator/cases/element.hpp"
+#include "generator/cases/fields.hpp"
 #include "support/error.hpp"
 
 namespace convfuzz::importing {

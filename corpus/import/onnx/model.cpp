@@ -2,7 +2,7 @@
 
 #include "corpus/import/onnx/layer.hpp"
 #include "corpus/import/onnx/shapes.hpp"
-#include "generator/generator.hpp"
+#include "generator/cases/generator.hpp"
 #include "support/error.hpp"
 
 namespace convfuzz {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "generator/element.hpp"
+#include "generator/cases/element.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

@@ -2,15 +2,15 @@
 
 #include <cmath>
 
-#include "generator/element.hpp"
-#include "generator/fused.hpp"
+#include "generator/cases/element.hpp"
+#include "generator/cases/fused.hpp"
 
 namespace convfuzz::importing {
 namespace {
 
 using Operand = Fused::Operand;
 
-// The forms, in generator/fused_table.cpp, that do what ONNX asks for.
+// The forms, in generator/cases/fused_table.cpp, that do what ONNX asks for.
 constexpr int kRoundingSaturating = 2;  // of requantize
 constexpr int kTiesToEven = 12;         // of quantize
 constexpr int kFromZero = 6;            // of clamp

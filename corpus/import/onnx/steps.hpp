@@ -2,7 +2,7 @@
 #include <optional>
 #include <span>
 
-#include "generator/case.hpp"
+#include "generator/cases/case.hpp"
 
 // A model says what follows a layer in real numbers. This turns that into fused operations, which stay in integers
 // wherever a compiler's would.

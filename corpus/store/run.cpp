@@ -1,0 +1,77 @@
+#include "corpus/store/run.hpp"
+
+#include "support/error.hpp"
+
+namespace convfuzz {
+namespace {
+
+constexpr int kRunFormat = 1;
+constexpr std::pair<const char*, int64_t Tally::*> kCounters[] = {{"cases", &Tally::cases},
+                                                                  {"tiles", &Tally::tiles},
+                                                                  {"compiles", &Tally::compiles},
+                                                                  {"executed", &Tally::executed},
+                                                                  {"compiled_only", &Tally::compiled_only},
+                                                                  {"invalid", &Tally::invalid},
+                                                                  {"unblamed", &Tally::unblamed},
+                                                                  {"machine_errors", &Tally::machine_errors}};
+
+}  // namespace
+
+Tally& Tally::operator+=(const Tally& other) {
+  for (const auto& [key, counter] : kCounters) this->*counter += other.*counter;
+  for (size_t phase = 0; phase < kPhases; ++phase) time.at(phase) += other.time.at(phase);
+  blame_seconds += other.blame_seconds;
+  for (const auto& [id, count] : other.hits) hits[id] += count;
+  for (const auto& [reason, count] : other.not_run) not_run[reason] += count;
+  return *this;
+}
+
+Json to_record(const NotRunCounts& counts) {
+  Json json = Json::object();
+  for (const auto& [reason, count] : counts) json[name(reason)] = count;
+  return json;
+}
+
+void to_json(Json& json, const Tally& tally) {
+  for (const auto& [key, counter] : kCounters) json[key] = tally.*counter;
+  for (size_t phase = 0; phase < Tally::kPhases; ++phase)
+    json["time"][Tally::kPhaseNames.at(phase)] = tally.time.at(phase);
+  json["blame_seconds"] = tally.blame_seconds;
+  json["not_run"] = to_record(tally.not_run);
+  json["hits"] = tally.hits;
+}
+
+void from_json(const Json& json, Tally& tally) {
+  for (const auto& [key, counter] : kCounters)
+    tally.*counter = counter == &Tally::tiles ? json.value(key, int64_t{0}) : json.at(key).get<int64_t>();
+  for (size_t phase = 0; phase < Tally::kPhases; ++phase)
+    tally.time.at(phase) = json.at("time").at(Tally::kPhaseNames.at(phase));
+  tally.blame_seconds = json.value("blame_seconds", 0.0);
+  json.at("hits").get_to(tally.hits);
+  const Json not_run = json.value("not_run", Json::object());
+  for (const auto& [key, count] : not_run.items()) {
+    if (const auto reason = parse_reason(key)) tally.not_run[*reason] = count;
+  }
+}
+
+Json to_record(const Run& run) {
+  Json timeline = Json::array();
+  for (const Run::Sample& sample : run.timeline) timeline.push_back({sample.seconds, sample.blocks, sample.findings});
+  return {{"format", kRunFormat}, {"started", run.started}, {"seed", run.seed},     {"shard", run.shard},
+          {"shards", run.shards}, {"seconds", run.seconds}, {"blocks", run.blocks}, {"finished", run.finished},
+          {"tally", run.tally},   {"timeline", timeline}};
+}
+
+Run read_run(const fs::path& file) try {
+  constexpr int most_shards = 1 << 20;
+  const Json json = read_versioned(file, kRunFormat);
+  Run run{file.stem(),        json.at("started"), json.at("seed"),     json.at("shard"), json.at("shards"),
+          json.at("seconds"), json.at("blocks"),  json.at("finished"), json.at("tally")};
+  if (run.shards < 1 || run.shards > most_shards) throw InputError(file.string() + ": \"shards\" is out of range");
+  for (const Json& sample : json.at("timeline")) run.timeline.push_back({sample.at(0), sample.at(1), sample.at(2)});
+  return run;
+} catch (const Json::exception& error) {
+  throw InputError(fmt::format("{}: {}", file.string(), error.what()));
+}
+
+}  // namespace convfuzz

@@ -1,9 +1,0 @@
-#pragma once
-#include "generator/emit/context.hpp"
-
-namespace convfuzz::gen {
-
-/// The flags of a comparison, after the detour that the schedule's `conditions` names.
-Value routed_condition(Context& c, const Value& flags);
-
-}  // namespace convfuzz::gen

@@ -1,9 +1,0 @@
-#pragma once
-#include "generator/emit/context.hpp"
-
-namespace convfuzz::gen {
-
-/// Pools the layer's results, which `source` holds, into `output`.
-void pool_stage(Context& c, const Tensor& source, const Tensor& output);
-
-}  // namespace convfuzz::gen

@@ -1,0 +1,247 @@
+#include "ir/interpreter/memory.hpp"
+
+#include <fmt/format.h>
+
+namespace convfuzz::ir::machine {
+namespace {
+
+constexpr int kSlotShift = 40;
+constexpr Bits kMiddle = Bits{1} << (kSlotShift - 1);
+constexpr size_t kMemoryBudget = size_t{64} << 20;
+constexpr size_t kCostOfView = 64;
+
+size_t view_of(Bits address) { return (address >> kSlotShift) - 1; }
+Bits moved_to(Bits address, size_t view) { return Bits{view + 1} << kSlotShift | truncate(address, kSlotShift); }
+size_t width_of(const Shape& shape) { return shape.cells * static_cast<size_t>(shape.lane.bits); }
+
+}  // namespace
+
+void Usage::include(size_t from, size_t to) {
+  begin = std::min(begin, from);
+  end = std::max(end, to);
+}
+
+void Memory::charge(size_t bytes) {
+  if (bytes > kMemoryBudget || (allocated_ += bytes) > kMemoryBudget) unsupported("more memory than the budget");
+}
+
+Bits Memory::add_view(Object& object, size_t parent, const Terms& terms) {
+  charge(kCostOfView);
+  views_.push_back({&object, parent, terms});
+  return moved_to(kMiddle, views_.size() - 1);
+}
+
+Object& Memory::allocate(Object::Home home, size_t size, size_t alignment) {
+  charge(size);
+  if (alignment > kMemoryBudget) unsupported("so large an alignment");
+  Object& object =
+      objects_.emplace_back(Object{home, size, std::max<size_t>(alignment, 1), 0, std::vector<Byte>(size)});
+  object.address = add_view(object, views_.size(), {});
+  return object;
+}
+
+void Memory::release(Object& object) {
+  allocated_ -= object.bytes.size();
+  object.live = false;
+  object.bytes = std::vector<Byte>();
+  object.traces = std::vector<Trace>();
+}
+
+Object* Memory::find(Bits address) {
+  return view_of(address) < views_.size() ? views_[view_of(address)].object : nullptr;
+}
+int64_t Memory::offset_of(Bits address) { return static_cast<int64_t>(truncate(address, kSlotShift) - kMiddle); }
+bool Memory::is_reserved(Bits number) { return view_of(number) < kMemoryBudget / kCostOfView; }
+bool Memory::same_origin(Bits a, Bits b) { return view_of(a) == view_of(b); }
+bool Memory::is_younger(const Object& object, size_t mark) const { return view_of(object.address) >= mark; }
+
+template <class Test>
+const Memory::View* Memory::find_view(Bits address, Test test) const {
+  for (size_t index = view_of(address); index < views_.size(); index = views_[index].parent) {
+    if (test(views_[index], index)) return &views_[index];
+    if (views_[index].parent == index) break;
+  }
+  return nullptr;
+}
+
+bool Memory::is_aligned(Cell pointer, size_t alignment) {
+  if (alignment <= 1) return true;
+  Object* object = find(pointer.bits);
+  if (pointer.bits % alignment != 0 || (object != nullptr && object->alignment < alignment)) return false;
+  if (object != nullptr) object->usage.alignment = std::max(object->usage.alignment, alignment);
+  return true;
+}
+
+void Memory::claim_alignment(Cell pointer, size_t alignment) {
+  if (!is_aligned(pointer, alignment))
+    undefined(fmt::format("an address that need not be aligned to {} bytes", alignment));
+}
+
+Cell Memory::as_integer(Cell pointer) {
+  const Object* object = pointer.known() ? find(pointer.bits) : nullptr;
+  if (object == nullptr) return pointer;
+  reveal_address(pointer.bits);
+  return {pointer.bits, ~Bits{object->alignment - 1}, false, true};
+}
+
+Cell Memory::lend(Cell pointer, const Terms& terms) {
+  Object* object = pointer.known() ? find(pointer.bits) : nullptr;
+  if (object == nullptr) return pointer;
+  const size_t view = view_of(add_view(*object, view_of(pointer.bits), terms));
+  if (terms.exclusive) object->exclusive_loans.push_back(view);
+  return {moved_to(pointer.bits, view)};
+}
+
+void Memory::end_loans(size_t begin, size_t end, Lanes* result) {
+  for (size_t index = end; index-- > begin;) {
+    View& loan = views_[index];
+    for (size_t lane = 0; result != nullptr && lane < result->size(); ++lane) {
+      Cell& cell = (*result)[lane];
+      if (cell.known() && view_of(cell.bits) == index && loan.terms.captures.returned == kReadWrite)
+        cell.bits = moved_to(cell.bits, loan.parent);
+    }
+    if (loan.terms.exclusive) std::erase(loan.object->exclusive_loans, index);
+    loan.touched = std::vector<uint8_t>();
+    loan.terms = {loan.terms.captures.later, false, {loan.terms.captures.address}};
+  }
+}
+
+void Memory::reveal_address(Bits pointer, Bits other) {
+  const View* secret = find_view(pointer, [](const View& view, size_t) { return !view.terms.captures.address; });
+  if (secret != nullptr && find_view(other, [&](const View& view, size_t) { return &view == secret; }) == nullptr)
+    undefined("a use of the address of a pointer that is promised not to be captured");
+}
+
+void Memory::check_loans(Bits address, size_t offset, size_t size, unsigned kind) {
+  Object& object = *find(address);
+  if (find_view(address, [&](const View& view, size_t) { return (view.terms.may & kind) == 0; }) != nullptr)
+    undefined("an access that readonly, writeonly, readnone or captures rules out");
+  for (const auto& [effects, first, last] : restrictions) {
+    if (!object.writable || (object.home == Object::Home::stack && is_younger(object, first))) continue;
+    const auto is_argument = [first = first, last = last](const View&, size_t index) {
+      return index >= first && index < last;
+    };
+    if (((find_view(address, is_argument) != nullptr ? effects.arguments : effects.other) & kind) == 0)
+      undefined("an access that the memory attribute of a function rules out");
+  }
+  for (const size_t loan : object.exclusive_loans) {
+    const bool through = find_view(address, [&](const View&, size_t index) { return index == loan; }) != nullptr;
+    std::vector<uint8_t>& touched = views_[loan].touched;
+    if (touched.size() < offset + size) touched.resize(offset + size);
+    const unsigned ours = through ? kind : kind << 2;
+    const unsigned clashes = (kind == kWrite ? kReadWrite : kWrite) << (through ? 2 : 0);
+    for (uint8_t& byte : std::span(touched).subspan(offset, size)) {
+      if ((byte & clashes) != 0) undefined("an access that noalias rules out");
+      byte |= ours;
+    }
+  }
+}
+
+std::span<Byte> Memory::reach(Cell pointer, size_t size) {
+  if (!pointer.known()) undefined("an access through an undefined pointer");
+  Object* object = find(pointer.bits);
+  if (object == nullptr || !object->live) undefined("an access through a null or dangling pointer");
+  const auto offset = static_cast<size_t>(offset_of(pointer.bits));
+  if (object->is_open && offset <= object->size && size <= object->size - offset &&
+      offset + size > object->bytes.size()) {
+    charge(offset + size - object->bytes.size());
+    object->bytes.resize(offset + size);
+  }
+  if (offset > object->bytes.size() || size > object->bytes.size() - offset) undefined("an access out of bounds");
+  for (const auto& [begin, end] : object->protected_ranges) {
+    if (offset < end && offset + size > begin) undefined("an access to a protected page");
+  }
+  object->usage.include(offset, offset + size);
+  return std::span(object->bytes).subspan(offset, size);
+}
+
+std::span<Byte> Memory::access(Cell pointer, size_t size, size_t alignment, bool writes, Type lane, bool of_pointers) {
+  const std::span<Byte> bytes = reach(pointer, size);
+  Object& object = *find(pointer.bits);
+  const auto offset = static_cast<size_t>(offset_of(pointer.bits));
+  if (writes && !object.writable) undefined("a store to a constant");
+  claim_alignment(pointer, alignment);
+  check_loans(pointer.bits, offset, size, writes ? kWrite : kRead);
+  if (object.is_open) on_touch({object, offset, size, lane, of_pointers, writes});
+  if (object.traces.size() < object.bytes.size() && object.writable &&
+      (aliasing_.has_claim() || !object.traces.empty())) {
+    charge(object.bytes.size() - object.traces.size());
+    object.traces.resize(object.bytes.size());
+  }
+  if (!object.traces.empty()) aliasing_.note(std::span(object.traces).subspan(offset, size), writes);
+  object.usage.lane = lane;
+  if (!writes) return bytes;
+  object.usage.stored = object.usage.stored.value_or(lane) == lane ? lane : Type::integer(8);
+  object.histories.erase(object.histories.lower_bound(offset), object.histories.lower_bound(offset + size));
+  return bytes;
+}
+
+/// One lane of 64 bits, which may be a pointer on either side.
+Cell Memory::read_word(std::span<const Byte> bytes, const Shape& shape) {
+  Cell cell;
+  size_t of_pointer = 0;
+  for (size_t at = 8; at-- > 0;) {
+    cell = {cell.bits << 8 | bytes[at].bits, cell.unknown << 8 | bytes[at].unknown, cell.poison || bytes[at].poison};
+    of_pointer += bytes[at].address ? 1 : 0;
+  }
+  if (of_pointer == 8 && !shape.lane.is_float() && !shape.wide()) return shape.pointer ? cell : as_integer(cell);
+  if (of_pointer > 0 || (shape.pointer && is_reserved(cell.bits))) cell.unknown = ~Bits{0};
+  return cell;
+}
+
+Lanes Memory::load(Cell pointer, const Shape& shape, size_t alignment) {
+  Lanes cells;
+  if (shape.aggregate) {
+    reach(pointer, shape.bytes);
+    claim_alignment(pointer, alignment);
+    for (size_t index = 0; index < shape.members; ++index) {
+      const Shape::Member member = shape.member(index);
+      const Lanes part = load({pointer.bits + member.offset}, *member.shape, 1);
+      cells.insert(cells.end(), part.begin(), part.end());
+    }
+    return cells;
+  }
+  const std::span<Byte> bytes = access(pointer, shape.bytes, alignment, false, shape.lane, shape.pointer);
+  // A type with padding bits may only be read where it was written.
+  const size_t width = width_of(shape);
+  if (width % 8 != 0 && bytes.back().odd_width != width % 256) return Lanes(shape.cells, kPoison);
+  if (shape.lane.bits == 64) {
+    for (size_t lane = 0; lane < shape.cells; ++lane) cells.push_back(read_word(bytes.subspan(8 * lane), shape));
+  } else {
+    cells.reserve(bytes.size());
+    for (const Byte byte : bytes) cells.push_back({byte.bits, byte.address ? 0xffU : byte.unknown, byte.poison});
+    if (shape.lane.bits != 8) cells = regroup(cells, 8, shape.lane.bits, shape.cells);
+  }
+  forget_nans(cells, shape.lane);
+  const auto& histories = find(pointer.bits)->histories;
+  for (size_t lane = 0; lane < cells.size() && !histories.empty(); ++lane) {
+    const auto found = histories.find(offset_of(pointer.bits) + lane * shape.lane.bits / 8);
+    if (found != histories.end() && found->second.first == cells[lane].bits) cells[lane].history = found->second.second;
+  }
+  return cells;
+}
+
+void Memory::store(Cell pointer, const Shape& shape, std::span<const Cell> value, size_t alignment) {
+  const std::span<Byte> bytes = access(pointer, shape.bytes, alignment, true, shape.lane);
+  if (shape.aggregate) {
+    std::ranges::fill(bytes, Byte{});  // The padding.
+    for (size_t index = 0; index < shape.members; ++index) {
+      const Shape::Member member = shape.member(index);
+      store({pointer.bits + member.offset}, *member.shape, value.subspan(member.first_cell, member.shape->cells), 1);
+    }
+    return;
+  }
+  std::ranges::transform(regroup(value, shape.lane.bits, 8, bytes.size()), bytes.begin(), [](Cell cell) {
+    return Byte{static_cast<uint8_t>(cell.bits), static_cast<uint8_t>(cell.unknown), cell.poison};
+  });
+  if (width_of(shape) % 8 != 0) bytes.back().odd_width = width_of(shape) % 256;
+  for (size_t lane = 0; lane < value.size(); ++lane) {
+    const Cell& cell = value[lane];
+    if (cell.history.bound != 0)
+      find(pointer.bits)->histories[offset_of(pointer.bits) + lane * shape.lane.bits / 8] = {cell.bits, cell.history};
+    if (!cell.address && !(shape.pointer && cell.known() && find(cell.bits) != nullptr)) continue;
+    for (Byte& byte : bytes.subspan(8 * lane, 8)) byte = {byte.bits, 0, false, true};
+  }
+}
+
+}  // namespace convfuzz::ir::machine

@@ -1,0 +1,109 @@
+// Turns instructions into steps.
+#include "ir/interpreter/machine.hpp"
+
+namespace convfuzz::ir::machine {
+namespace {
+
+Handler choose_handler(Step& step) {
+  const Op op = step.op;
+  if (op == Op::phi || op == Op::br || op == Op::switch_ || op == Op::ret) return nullptr;
+  if (op == Op::call || op == Op::invoke) return [](const Inputs& in) { return in.machine.call_from(in); };
+  if (const Handler handler = find_instruction(op)) return handler;
+  if (step.result->wide() || std::ranges::any_of(step.shapes, &Shape::wide)) return apply_wide;
+  if (op == Op::target_intrinsic) {
+    if (const Handler handler = find_target_intrinsic(operation_name(*step.source))) return handler;
+  }
+  for (const auto find : {find_intrinsic, find_memory_intrinsic, find_math_intrinsic}) {
+    if (const Handler handler = find(op)) return handler;
+  }
+  step.arithmetic = find_arithmetic(step.source->operation());
+  if (step.arithmetic == nullptr || static_cast<size_t>(step.arithmetic->operands) != step.slots.size())
+    unsupported(step.name());
+  return apply_lanewise;
+}
+
+bool involves_floats(const Instruction& instruction) {
+  const bool moves = instruction.op == Op::select || instruction.op == Op::phi || instruction.op == Op::call;
+  return instruction.type.is_float() ||
+         (!moves && std::ranges::any_of(instruction.operands, &Type::is_float, &Value::type));
+}
+
+}  // namespace
+
+void Machine::prepare_call(Step& step, const Routine& routine) {
+  const Instruction& call = *step.source;
+  if (call.callee.is_local()) {
+    step.slots.push_back(routine.slots.at(call.callee));
+    step.shapes.push_back(&shapes[Type::opaque_pointer()]);
+  } else if (!is_intrinsic(call.op)) {
+    const auto found = functions_.find(call.callee);
+    if (found == functions_.end()) unsupported("the function " + step.name());
+    step.callee = found->second;
+  }
+  const bool is_library = step.callee != nullptr && !step.callee->is_defined();
+  if (is_library && find_library_function(call.callee) == nullptr) unsupported("the function " + step.name());
+  step.contract = read_contract(call.result_attributes, call.arguments(), call.attributes, vscale(), is_library);
+  if (!is_intrinsic(call.op)) return;
+  if (call.op < Op::masked_load || call.op > Op::compressstore) return;
+  // Only the active lanes of a masked access need its alignment.
+  for (Promise& promise : step.contract.arguments)
+    step.alignment = std::max(step.alignment, std::exchange(promise.alignment, 0));
+}
+
+Step Machine::prepare(const Instruction& instruction, Routine& routine) {
+  if (instruction.verbatim) unsupported("the instruction " + instruction.text().substr(0, 80));
+  Step step{&instruction, instruction.op};
+  step.caller = routine.function;
+  step.annotations = read_annotations(instruction.metadata, nodes, aliasing);
+  step.flags = instruction.flags | (step.annotations.approximate ? kApproximate | kReciprocal : 0);
+  if (involves_floats(instruction)) step.flags |= routine.contract.flags | environment_.flags;
+  step.alignment = instruction.alignment;
+  step.result = &shapes[instruction.type];
+  if (!is_call(step.op) && instruction.subject != Type::unknown()) step.subject = &shapes[instruction.subject];
+  for (const Value& operand : instruction.operands) {
+    if (operand.is_label()) {
+      step.targets.push_back(routine.slots.at(operand.name));
+    } else if (operand.type != Type::metadata()) {
+      step.shapes.push_back(&shapes[operand.type]);
+      step.slots.push_back(operand.is_local() ? routine.slots.at(operand.name) : routine.registers.size());
+      if (!operand.is_local()) routine.registers.push_back(constant(operand));
+    }
+  }
+  if (is_call(step.op)) prepare_call(step, routine);
+  step.handler = choose_handler(step);
+  return step;
+}
+
+Routine& Machine::prepare(const Function& function) {
+  if (const auto found = routines_.find(&function); found != routines_.end()) return found->second;
+  Routine routine{&function, read_contract(function.result_attributes, function.parameters, function.attributes,
+                                           vscale(), !function.is_defined())};
+  read_annotations(function.metadata, nodes, aliasing);
+
+  // Labels come first, so that the slot of each is the index of its block.
+  const auto add_slot = [&](Name name) { routine.slots.emplace(name, routine.slots.size()); };
+  for (const Block& block : function.blocks) add_slot(block.label);
+  for (const Value& parameter : function.parameters) {
+    add_slot(parameter.name);
+    routine.parameters.push_back(&shapes[parameter.type]);
+  }
+  for_each_instruction(function, [&](const Instruction& instruction) { add_slot(instruction.name); });
+  routine.registers.resize(routine.slots.size());
+
+  for (const Block& block : function.blocks) {
+    std::vector<Step>& steps = routine.blocks.emplace_back();
+    steps.reserve(block.instructions.size());
+    for (const Instruction& instruction : block.instructions) {
+      if (is_debug_info(instruction.op)) continue;
+      try {
+        steps.push_back(prepare(instruction, routine));
+      } catch (const Stop& stop) {
+        steps.push_back({.source = &instruction, .stop = stop.outcome});
+      }
+      steps.back().slot = routine.slots.at(instruction.name);
+    }
+  }
+  return routines_[&function] = std::move(routine);
+}
+
+}  // namespace convfuzz::ir::machine

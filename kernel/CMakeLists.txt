@@ -1,0 +1,1 @@
+convfuzz_library(kernel targets)

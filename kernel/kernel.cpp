@@ -1,0 +1,66 @@
+#include "kernel/kernel.hpp"
+
+#include "ir/edit/edit.hpp"
+#include "targets/features.hpp"
+
+namespace convfuzz {
+
+Kernel Kernel::program(size_t index) const { return {harness->programs.at(index).code, configuration, call_of_main()}; }
+
+Kernel Kernel::as_program(bool guarded) const {
+  if (has_programs()) return program(0);
+  if (!harness || runs_own_main()) return *this;
+  return {ir.text() + ir::emit_main(*harness, guarded), configuration, call_of_main()};
+}
+
+std::vector<Configuration> Kernel::targets() const {
+  std::vector<Configuration> all;
+  for (const ir::OwnTarget& own : ir.facts().targets) {
+    Configuration& target = all.emplace_back(configuration);
+    if (!own.cpu.empty()) target.cpu = own.cpu;
+    target.features.insert(target.features.begin(), own.features.begin(), own.features.end());
+  }
+  if (all.empty()) all.push_back(configuration);
+  return all;
+}
+
+bool Kernel::has_feature(std::string_view feature) const {
+  return std::ranges::any_of(targets(),
+                             [&](const Configuration& target) { return convfuzz::has_feature(target, feature); });
+}
+
+VscaleRange Kernel::vscale_range() const {
+  const VscaleRange by_flags = vscale_range_of(configuration);
+  const auto [low, high] = ir.facts().vscale;
+  return {std::max(low, by_flags.low),
+          high == 0 || by_flags.high == 0 ? std::max(high, by_flags.high) : std::min(high, by_flags.high)};
+}
+
+Kernel Kernel::without_own_target() const {
+  if (!ir.facts().names_a_target()) return *this;
+  ir::Module module = ir::parse_module(ir.text());
+  for (ir::Function& function : module.functions)
+    ir::drop_attributes(function.attributes, {ir::Attr::target_cpu, ir::Attr::target_features});
+  return with(ir::Code(module));
+}
+
+std::optional<Kernel> Kernel::on_cpu(std::string_view cpu) const {
+  const Arch arch = configuration.arch();
+  Configuration plain{.triple = default_triple(arch), .cpu = std::string(cpu), .level = configuration.level};
+  if (!configuration.opt.empty()) plain.opt = {configuration.opt[0].starts_with("-O") ? configuration.opt[0] : "-O3"};
+  const ir::Facts& facts = ir.facts();
+  const bool is_scalable = has_scalable_vectors(plain);
+  if ((facts.scalable && !is_scalable) || (facts.streaming && !convfuzz::has_feature(plain, "sme")))
+    return std::nullopt;
+  if (is_scalable) {
+    const Cpu* known = find_cpu(arch, cpu);
+    const int vscale = known != nullptr ? known->vscale : 1;
+    // What a program expects can depend on the width.
+    const bool is_other = facts.scalable && harness && configuration.vscale(vscale_range().low) != vscale;
+    if (is_other || !VscaleRange{facts.vscale.low, facts.vscale.high}.contains(vscale)) return std::nullopt;
+    plain.set_vscale(vscale);
+  }
+  return without_own_target().with(plain);
+}
+
+}  // namespace convfuzz

@@ -1,0 +1,85 @@
+#include "toolchains/compile/stock.hpp"
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+#include "toolchains/programs/protocol.hpp"
+
+namespace convfuzz {
+namespace {
+
+Outcome run_tool(const fs::path& tool, std::vector<std::string> arguments, const ir::Code& ir, bool symbolize,
+                 Limits limits) {
+  arguments.insert(arguments.begin(), tool);
+  if (!symbolize) arguments.emplace_back("-disable-symbolication");
+  // The symbolizer would ask a debuginfod server about every frame.
+  Outcome outcome = judge(run({arguments, {{"DEBUGINFOD_URLS", ""}}}, ir.bytes(), limits));
+  if (outcome.verdict == Verdict::ok && outcome.seconds > slow_threshold(ir.text())) outcome.verdict = Verdict::slow;
+  return outcome;
+}
+
+/// The verifier lets some invalid IR through, which only the next parser refuses.
+bool has_spoiled(const Toolchain& toolchain, const ir::Code& input, const ir::Code& output, Limits limits) {
+  const auto read = [&](const ir::Code& ir) {
+    return run_tool(toolchain.tool("opt"), {"-disable-output"}, ir, false, limits);
+  };
+  return read(output).rejected() && read(input).verdict == Verdict::ok;
+}
+
+}  // namespace
+
+Outcome optimize_stock(const Toolchain& toolchain, const Job& job, Limits limits) {
+  if (!fs::exists(toolchain.tool("opt"))) return {Verdict::unsupported, {"it lacks opt"}, Obstacle::target};
+  std::vector<std::string> arguments = job.kernel.configuration.opt_arguments();
+  arguments.emplace_back("-S");
+  Outcome outcome = run_tool(toolchain.tool("opt"), arguments, job.kernel.ir, job.symbolize, limits);
+  // Unrolling is work that the input's size does not show.
+  if (outcome.verdict == Verdict::slow && outcome.seconds < slow_threshold(outcome.output))
+    outcome.verdict = Verdict::ok;
+  outcome.in_opt = outcome.failed();
+  return outcome;
+}
+
+Outcome compile_stock(const Toolchain& toolchain, const Job& job, Limits limits) {
+  const Configuration& configuration = job.kernel.configuration;
+  Outcome outcome;
+  const bool has_backend = toolchain.backends.contains(configuration.arch());
+  if (has_backend && !configuration.opt.empty()) outcome = optimize_stock(toolchain, job, limits);
+  if (has_backend && outcome.verdict == Verdict::ok) {
+    std::vector<std::string> arguments = configuration.llc_arguments();
+    std::erase_if(arguments, [&](const std::string& flag) { return is_retired(flag, toolchain.major); });
+    if (job.emit == Emit::object && !asks_for_object(configuration)) arguments.emplace_back("-filetype=obj");
+    if (!job.option.empty()) arguments.push_back(job.option);
+    const ir::Code ir = configuration.opt.empty() ? job.kernel.ir : ir::Code(std::move(outcome.output));
+    outcome = run_tool(toolchain.llc, arguments, ir, job.symbolize, limits);
+    if (outcome.rejected() && !configuration.opt.empty() && has_spoiled(toolchain, job.kernel.ir, ir, limits))
+      return {.verdict = Verdict::fatal, .symptom = {protocol::kUnreadableOutput}, .in_opt = true, .log = outcome.log};
+    if (outcome.verdict == Verdict::ok && outcome.output.empty()) {
+      throw MachineError(toolchain.llc.string() + " succeeded but wrote nothing");
+    }
+  }
+  excuse(outcome, toolchain, job.kernel);
+  return outcome;
+}
+
+std::optional<std::string> lacks(const Toolchain& toolchain, const Kernel& kernel) {
+  std::optional<std::string> missing = toolchain.lacks(kernel.configuration);
+  if (missing || !kernel.ir.facts().names_a_target()) return missing;
+  for (const Configuration& target : kernel.targets()) {
+    if (!missing) missing = toolchain.lacks(target);
+  }
+  return missing;
+}
+
+void excuse(Outcome& outcome, const Toolchain& toolchain, const Kernel& kernel) {
+  if (outcome.rejected() || outcome.obstacle == Obstacle::flag ||
+      (outcome.failed() && outcome.verdict != Verdict::fatal))
+    return;
+  std::optional<std::string> missing = lacks(toolchain, kernel);
+  if (!missing && (outcome.verdict == Verdict::fatal || contains(outcome.output, "llvm."))) {
+    if (const auto intrinsic = toolchain.unknown_intrinsic(kernel.ir.facts())) missing = "the intrinsic " + *intrinsic;
+  }
+  if (!missing && contains(outcome.log, "64-bit code requested")) missing = "a 64-bit CPU of that name";
+  if (missing) outcome.decline(Obstacle::target, "it lacks " + *missing);
+}
+
+}  // namespace convfuzz

@@ -1,0 +1,76 @@
+#include "toolchains/compile/toolchain.hpp"
+
+#include <mutex>
+#include <nlohmann/json.hpp>
+
+#include "support/text.hpp"
+#include "targets/features.hpp"
+#include "toolchains/process/watchdog.hpp"
+
+namespace convfuzz {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Toolchain::Backend, cpus, features)
+
+namespace {
+
+/// LLVM gives attributes to the intrinsics that it knows, or upgrades them away.
+bool knows_declaration(const Toolchain& toolchain, std::string_view declaration) {
+  const Exit printed = run({{toolchain.tool("opt"), "-S"}}, declaration);
+  return !printed.succeeded() || !contains(printed.output, "\ndeclare ") || contains(printed.output, "\nattributes #");
+}
+
+}  // namespace
+
+fs::path Toolchain::tool(const std::string& name) const {
+  return llc.parent_path() / (name + llc.filename().string().substr(3));
+}
+
+std::optional<std::string> Toolchain::lacks(const Configuration& configuration) const {
+  const auto backend = backends.find(configuration.arch());
+  if (backend == backends.end()) return fmt::format("the {} back end", name(configuration.arch()));
+  const auto& [cpus, features] = backend->second;
+  // Another architecture's name is a mistake that every version treats alike, not something that a later one learns.
+  const bool mistaken = architecture(configuration.arch()).survives_unknown_cpu && has_foreign_cpu(configuration);
+  const std::string& cpu = configuration.cpu;
+  if (!cpu.empty() && cpu != "native" && !mistaken && !cpus.empty() && !cpus.contains(cpu)) return "the CPU " + cpu;
+  for (const std::string& feature : configuration.features) {
+    if (feature.starts_with('+') && !features.empty() && !features.contains(feature.substr(1))) {
+      return "the feature " + feature;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> Toolchain::unknown_intrinsic(const ir::Facts& facts) const {
+  static std::mutex mutex;
+  static std::map<std::string, bool> known;
+  if (!fs::exists(tool("opt"))) return std::nullopt;
+  for (const auto& [name, declaration] : facts.intrinsics) {
+    // A version knows an intrinsic for all types or for none.
+    const std::string key = llc.string().append(name);
+    const std::scoped_lock lock(mutex);
+    if (!known.contains(key)) known.emplace(key, knows_declaration(*this, declaration));
+    if (!known[key]) return std::string(name);
+  }
+  return std::nullopt;
+}
+
+void to_json(nlohmann::json& json, const Toolchain& toolchain) {
+  json = {{"llc", toolchain.llc},           {"version", toolchain.version},       {"label", toolchain.label},
+          {"major", toolchain.major},       {"assertions", toolchain.assertions}, {"library", toolchain.library},
+          {"backends", toolchain.backends}, {"files", toolchain.files},           {"build", toolchain.build}};
+}
+
+void from_json(const nlohmann::json& json, Toolchain& toolchain) {
+  toolchain = {json.at("llc").get<std::string>(),
+               json.at("version"),
+               json.at("label"),
+               json.at("major"),
+               json.at("assertions"),
+               json.at("library").get<std::string>(),
+               json.at("backends"),
+               json.at("files"),
+               json.at("build")};
+}
+
+}  // namespace convfuzz

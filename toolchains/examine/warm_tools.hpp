@@ -1,0 +1,36 @@
+#pragma once
+#include "toolchains/coverage/tracer.hpp"
+#include "toolchains/run/runner.hpp"
+
+namespace convfuzz {
+
+/// The warm workers and runners of one thread, started as they are needed. Its results are quick, but only
+/// suspicions: see `confirm`.
+class WarmTools {
+ public:
+  /// Workers for the toolchain with this `llc` will plant breakpoints.
+  void cover(const fs::path& llc, CoverageFiles files) { coverage_[llc] = std::move(files); }
+
+  /// Falls back on the stock tools where no worker suits.
+  Outcome compile(const Toolchain& toolchain, const Job& job, Limits limits);
+  /// Makes the kernel's call of what was compiled from it. See Runner for the `outputs`.
+  Execution execute(std::string_view object, const Kernel& kernel, const Launcher& where, Limits limits,
+                    std::string* outputs = nullptr);
+  /// Compiles, and runs the result when the kernel has a harness.
+  Outcome screen(const Toolchain& toolchain, const Kernel& kernel, Limits limits, const std::string& option = "");
+  /// The seconds that its call takes. Nothing unless this machine's own CPU can run it.
+  std::optional<double> time(std::string_view object, const Kernel& kernel, Limits limits);
+
+  /// The blocks that its workers for the toolchain were the first to run, since the last call.
+  std::vector<uint32_t> take_new_blocks(const Toolchain& toolchain);
+  /// For a toolchain with a library. It lasts until one for another toolchain is asked for.
+  Tracer& tracer(const Toolchain& toolchain);
+
+ private:
+  std::unique_ptr<Tracer> tracer_;
+  std::map<fs::path, CoverageFiles> coverage_;
+  std::map<fs::path, std::map<std::vector<std::string>, std::unique_ptr<Worker>>> workers_;
+  std::map<std::pair<Arch, std::vector<std::string>>, Runner> runners_;
+};
+
+}  // namespace convfuzz

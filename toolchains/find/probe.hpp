@@ -1,0 +1,10 @@
+#pragma once
+
+#include "toolchains/compile/toolchain.hpp"
+
+namespace convfuzz {
+
+/// Asks an `llc` about itself, and checks that it compiles. Throws MachineError when it is broken or too old.
+Toolchain probe_toolchain(const fs::path& llc);
+
+}  // namespace convfuzz

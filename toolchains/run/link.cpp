@@ -1,0 +1,112 @@
+#include "toolchains/run/link.hpp"
+
+#include <sys/wait.h>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+#include "targets/features.hpp"
+#include "toolchains/binary/elf.hpp"
+#include "toolchains/binary/machine_code.hpp"
+#include "toolchains/programs/protocol.hpp"
+
+namespace convfuzz {
+namespace {
+
+using Reason = NotRun::Reason;
+using Result = Execution::Result;
+
+std::vector<std::string_view> undefined_symbols(std::string_view object) {
+  const Elf elf(object);
+  std::vector<std::string_view> names;
+  for (const Elf64_Shdr& section : elf.sections()) {
+    if (section.sh_type != SHT_SYMTAB) continue;
+    for (const Elf64_Sym& symbol : elf.entries<Elf64_Sym>(section)) {
+      if (symbol.st_shndx == SHN_UNDEF && symbol.st_name != 0)
+        names.push_back(elf.text(section.sh_link, symbol.st_name));
+    }
+  }
+  return names;
+}
+
+/// The calling convention of these differs between LLVM versions and run-time libraries, so a wrong result would prove
+/// nothing.
+bool is_float16_helper(std::string_view symbol) {
+  const bool converts = std::ranges::any_of(std::array{"__extend", "__trunc", "__fix", "__float"},
+                                            [&](const char* start) { return symbol.starts_with(start); });
+  return (converts && (contains(symbol, "hf") || contains(symbol, "bf"))) || symbol == "__gnu_h2f_ieee" ||
+         symbol == "__gnu_f2h_ieee";
+}
+
+NotRun link_failure(std::string_view log) {
+  for (const std::string_view line : lines(log)) {
+    if (const size_t at = line.find("undefined reference to "); at != std::string_view::npos)
+      return {Reason::missing_symbol, std::string(line.substr(at))};
+    if (contains(line, "relocation") || contains(line, "multiple definition"))
+      return {Reason::relocation, std::string(trim(line))};
+  }
+  return {Reason::no_linker, std::string(trim(log).substr(0, 200))};
+}
+
+}  // namespace
+
+Execution read_end(int status, Overrun overrun) {
+  if (overrun == Overrun::time) return Result::endless;
+  if (overrun == Overrun::memory) return NotRun{Reason::memory_limit};
+  if (!WIFSIGNALED(status)) return status == 0 ? Result::right : Result::wrong_result;
+  switch (WTERMSIG(status)) {
+    case SIGILL: return NotRun{Reason::lacks_instruction};
+    case protocol::kOutOfStack: return NotRun{Reason::stack_limit};
+    case protocol::kUndefinedOnPurpose: return Result::undefined_instruction;
+    case SIGSEGV:
+    case SIGBUS: return Result::bad_access;
+    case SIGFPE:
+    case SIGTRAP:
+    case SIGABRT: return Result::trapped;
+    default: throw MachineError("a kernel was ended from outside");
+  }
+}
+
+std::optional<NotRun> obstacle_to_running(std::string_view object, const Kernel& kernel) {
+  // Other systems that use ELF have other C libraries, and at times other conventions.
+  const std::vector<std::string> parts = split(kernel.configuration.triple, "-");
+  const auto is_plain = [](const std::string& part) {
+    return has(std::array{"unknown", "none", "pc", "linux", "gnu", "elf", "eabi", "musl"}, part);
+  };
+  const bool for_linux =
+      !parts.back().ends_with("32") && (has(parts, "linux") || std::all_of(parts.begin() + 1, parts.end(), is_plain));
+  if (!for_linux) return NotRun{Reason::other_system};
+  if (!Elf::recognizes(object)) return NotRun{Reason::no_object};
+  const std::vector<std::string_view> needed = undefined_symbols(object);
+  if (std::ranges::any_of(needed, is_float16_helper)) return NotRun{Reason::float16_helpers};
+  const auto lacks_registers = [](const Configuration& target) {
+    return !has_feature(target, architecture(target.arch()).float_registers);
+  };
+  if (kernel.ir.facts().has_floats && std::ranges::any_of(kernel.targets(), lacks_registers))
+    return NotRun{Reason::no_float_registers};
+  return std::nullopt;
+}
+
+Execution execute_stock(std::string_view object, const Kernel& program, Limits limits) {
+  if (const auto obstacle = obstacle_to_running(object, program)) return *obstacle;
+  const Launcher first = launcher(program);
+  if (first.failure) return *first.failure;
+  const auto linker = find_program(linker_name(first.arch));
+  const fs::path watcher = own_file(fmt::format("convfuzz-faults-{}.o", architecture(first.arch).gnu_name));
+  if (!linker) return NotRun{Reason::no_linker, linker_name(first.arch) + " is not installed"};
+  if (!fs::exists(watcher)) return NotRun{Reason::no_runner};
+  const Scratch scratch;
+  write_file(scratch / "kernel.o", object);
+  const Exit linked =
+      run({{*linker, "-static", watcher, scratch / "kernel.o", "-lm", "-o", scratch / "kernel"}, {{"LC_ALL", "C"}}});
+  if (!linked.succeeded()) return link_failure(linked.log);
+  const auto run_on = [&](const Launcher& where) {
+    if (!where.is_native() && is_misread_by_qemu(object)) return Execution(NotRun{Reason::lacks_instruction});
+    Command command{.words = where.words, .silenced = true};
+    command.words.push_back(scratch / "kernel");
+    const Exit exit = run(command, {}, limits);
+    return read_end(exit.status, exit.overrun);
+  };
+  return with_emulator_as_fallback(program, first, run_on);
+}
+
+}  // namespace convfuzz
