@@ -31,9 +31,11 @@ Value as_data(std::string_view bytes, Type lane) {
 
 /// Those that say how a value is passed, and so must be the same on a call.
 Attributes passing_of(Attributes attributes) {
-  std::erase_if(attributes, [](const Attribute& attribute) {
+  const bool is_copied = find(attributes, Attr::byval) != nullptr;
+  std::erase_if(attributes, [&](const Attribute& attribute) {
     return attribute.kind != Attr::convention && attribute.kind != Attr::extension && attribute.kind != Attr::sret &&
-           attribute.kind != Attr::in_register;
+           attribute.kind != Attr::in_register && attribute.kind != Attr::byval &&
+           !(is_copied && attribute.kind == Attr::align);
   });
   return attributes;
 }

@@ -10,7 +10,8 @@ namespace {
 /// An unknown one may change what is passed, and the interpreter refuses it.
 void keep_lasting(Attributes& attributes) {
   std::erase_if(attributes, [](const Attribute& attribute) {
-    return attribute.kind != Attr::unknown && attribute.kind != Attr::noalias && attribute.kind != Attr::align;
+    return attribute.kind != Attr::unknown && attribute.kind != Attr::noalias && attribute.kind != Attr::align &&
+           attribute.kind != Attr::byval;
   });
 }
 

@@ -1,4 +1,5 @@
 // What a program can learn from addresses: distances and order within one object, alignment, and that objects differ.
+// Of objects with a position it can learn everything.
 #include <array>
 
 #include "ir/interpreter/machine.hpp"
@@ -62,6 +63,14 @@ std::optional<Cell> apply_to_addresses(const Inputs& in, Cell a, Cell b) {
   if ((!a.known() && !a.address) || (!b.known() && !b.address)) return std::nullopt;
   const Place first = place_of(memory, a, pointers), second = place_of(memory, b, pointers);
   if (in.step.op == Op::icmp) {
+    if (a.origin != 0 || b.origin != 0) {
+      const Cell x = memory.as_pointer(a), y = memory.as_pointer(b);
+      return x.known() && y.known() ? compare_places(in, place_of(memory, x, true), place_of(memory, y, true)) : kOpen;
+    }
+    const auto x = memory.position_of(a.bits), y = memory.position_of(b.bits);
+    if (pointers && x && y)
+      return apply_to_lane(*in.step.arithmetic, Type::integer(64), Type::integer(1), in.step.flags,
+                           std::array{Cell{*x}, Cell{*y}}, false);
     if (pointers && first.object != nullptr && second.object != nullptr) {
       memory.reveal_address(a.bits, b.bits);
       memory.reveal_address(b.bits, a.bits);
@@ -88,10 +97,7 @@ Lanes run_address_cast(const Inputs& in) {
   Lanes result = in[0];
   for (Cell& cell : result) {
     if (in.step.op == Op::inttoptr) {
-      if (cell.address)
-        cell = {cell.bits};
-      else if (Memory::is_reserved(cell.bits))
-        cell.unknown = ~Bits{0};
+      cell = in.machine.memory.as_pointer(cell);
       continue;
     }
     cell = in.machine.memory.as_integer(cell);

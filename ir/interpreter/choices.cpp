@@ -26,7 +26,7 @@ bool Choices::advance() {
 
 std::string Choices::subjects() const {
   constexpr std::array names{"the order of unrelated objects in memory", "the lanes of a partial reduction",
-                             "the size of what memcmp or strcmp returns"};
+                             "the size of what memcmp or strcmp returns", "whether a weak cmpxchg fails"};
   std::set<std::string_view> met;
   for (const auto& [key, place] : places_) met.insert(names.at(static_cast<size_t>(std::get<0>(key))));
   return fmt::format("{}", fmt::join(met, ", or "));

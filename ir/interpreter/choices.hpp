@@ -9,7 +9,7 @@ namespace convfuzz::ir::machine {
 /// combination, and has a result only if all agree.
 class Choices {
  public:
-  enum class Subject { order, partial_reduction, comparison };
+  enum class Subject { order, partial_reduction, comparison, weak_exchange };
 
   /// A number below `count`. `a` and `b` tell apart the choices of one subject.
   size_t choose(Subject subject, size_t count, size_t a = 0, size_t b = 0);

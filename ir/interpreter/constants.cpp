@@ -88,6 +88,7 @@ Bits Machine::place(const Variable& variable) {
     const auto restrictions = std::exchange(memory.restrictions, {});
     const Aliasing::ClaimId claim = aliasing.suspend();
     memory.store({object.address}, shape, initial, 1);
+    object.marks.clear();
     aliasing.restore(claim);
     memory.restrictions = restrictions;
   }

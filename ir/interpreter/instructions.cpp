@@ -9,9 +9,6 @@ size_t claimed_alignment(const Inputs& in, const Shape& shape) {
 }
 
 Lanes run_load(const Inputs& in) {
-  const Object* object = in.machine.memory.find(in[0].at(0).bits);
-  if (in.step.annotations.invariant && object != nullptr && object->writable)
-    unsupported("!invariant.load of what is no constant");
   return in.machine.memory.load(in[0].at(0), in.result(), claimed_alignment(in, in.result()));
 }
 
@@ -23,7 +20,9 @@ Lanes run_store(const Inputs& in) {
 Lanes run_alloca(const Inputs& in) {
   if (in.step.subject == nullptr) unsupported("an alloca of no type");
   const Bits count = in.size() > 0 ? std::min<Bits>(in.number(0), UINT32_MAX) : 1;
-  return {{in.machine.allocate_local(in.step.subject->stride * count, claimed_alignment(in, *in.step.subject))}};
+  Object& object = in.machine.allocate_local(in.step.subject->stride * count, claimed_alignment(in, *in.step.subject));
+  object.live = !in.step.starts_dead;
+  return {{object.address}};
 }
 
 Cell lane_or_scalar(const Lanes& value, size_t lane) { return value.at(value.size() == 1 ? 0 : lane); }
@@ -62,7 +61,8 @@ Cell offset_address(const Inputs& in, size_t lane) {
     if ((in.step.flags & kInBounds) != 0 && !(is_inside(address.bits) && is_inside(moved))) return kPoison;
     if (object != nullptr ? !Memory::same_origin(moved, address.bits) : Memory::is_reserved(moved)) return kPoison;
     // Whether it wraps around 0 depends on where the object is.
-    const bool may_wrap = offset < 0 && (object == nullptr || in.machine.memory.offset_of(moved) < 0);
+    const bool may_wrap = offset < 0 && (object == nullptr || in.machine.memory.offset_of(moved) <
+                                                                  -static_cast<int64_t>(object->position.value_or(0)));
     if ((in.step.flags & kNoSignedOffsetWrap) != 0 && may_wrap) return kPoison;
     address.bits = moved;
   }
@@ -78,7 +78,8 @@ Lanes run_getelementptr(const Inputs& in) {
 Lanes run_bitcast(const Inputs& in) {
   Lanes result = regroup(in[0], in.shape(0).lane.bits, in.result().lane.bits, in.result().cells);
   forget_nans(result, in.result().lane);
-  for (Cell& cell : result) cell.address = cell.address && !in.result().lane.is_float() && !in.result().wide();
+  if (!in.result().lane.is_float() && !in.result().wide()) return result;
+  for (Cell& cell : result) cell = {cell.bits, cell.unknown, cell.poison, false, cell.history};
   return result;
 }
 

@@ -133,6 +133,13 @@ struct Application {
   }
 };
 
+/// The pointer that an integer is still based on: after an offset or a mask, and not after a difference.
+uint32_t origin_after(Op op, Cell a, Cell b) {
+  if (op == Op::sub) return b.origin == 0 ? a.origin : 0;
+  const bool keeps = op == Op::add || op == Op::and_ || op == Op::or_ || op == Op::xor_;
+  return keeps && (a.origin == 0 || b.origin == 0) ? a.origin | b.origin : 0;
+}
+
 }  // namespace
 
 Cell with_fast_math(Cell cell, Type type, Flags flags) {
@@ -174,14 +181,41 @@ Lanes apply_lanewise(const Inputs& in) {
   Lanes result(in.result().cells);
   const Type from = in.shape(0).lane;
   const bool pointers = in.shape(0).pointer;
-  std::array<Cell, 3> operands;
+  const Type to = in.result().lane;
+  const size_t count = std::min<size_t>(in.size(), 3);
+  // A scalar operand, such as an immediate, serves every lane.
+  const Cell* next[3] = {};
+  size_t strides[3] = {};
+  for (size_t index = 0; index < count; ++index) {
+    next[index] = in[index].data();
+    strides[index] = in[index].size() == 1 ? 0 : 1;
+    if (strides[index] != 0 && in[index].size() < result.size()) unsupported("a malformed " + in.step.name());
+  }
+  const Application application{*in.step.arithmetic, from, to, in.step.flags, {}, false};
+  const bool of_integers = !pointers && !from.is_float() && !to.is_float();
   for (size_t lane = 0; lane < result.size(); ++lane) {
-    for (size_t index = 0; index < in.size(); ++index) operands[index] = in[index].at(in[index].size() == 1 ? 0 : lane);
-    const bool has_address = in.size() == 2 && (pointers || operands[0].address || operands[1].address);
+    // Most lanes are plain integers with a plain result.
+    LaneOperands numbers{};
+    bool is_plain = of_integers;
+    for (size_t index = 0; index < count; ++index) {
+      const Cell& cell = next[index][lane * strides[index]];
+      numbers[index] = cell.bits;
+      is_plain = is_plain && cell.known() && !cell.address && cell.origin == 0;
+    }
+    if (is_plain) {
+      const Lane plain = in.step.arithmetic->apply(from, to, {numbers.data(), count});
+      result[lane].bits = plain.bits;
+      if (plain.defined && plain.exact && (in.step.flags == 0 || !application.breaks_promise(numbers, plain.bits)))
+        continue;
+    }
+    std::array<Cell, 3> operands;
+    for (size_t index = 0; index < count; ++index) operands[index] = next[index][lane * strides[index]];
+    const bool has_address = count == 2 && (pointers || operands[0].address || operands[1].address);
     const auto cell = has_address ? apply_to_addresses(in, operands[0], operands[1]) : std::nullopt;
     result[lane] = cell ? *cell
-                        : apply_to_lane(*in.step.arithmetic, from, in.result().lane, in.step.flags,
-                                        std::span(operands).first(in.size()), in.machine.keeps_history());
+                        : apply_to_lane(*in.step.arithmetic, from, to, in.step.flags, {operands.data(), count},
+                                        in.machine.keeps_history());
+    if (!has_address) result[lane].origin = origin_after(in.step.op, operands[0], operands[1]);
   }
   return result;
 }

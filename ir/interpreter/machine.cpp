@@ -9,16 +9,19 @@ constexpr size_t kWorkPerStep = 8;
 constexpr size_t kLargestValue = size_t{1} << 22;
 
 /// All phis of a block read before any writes.
-size_t enter_block(const std::vector<Step>& steps, size_t from, std::vector<Lanes>& registers) {
-  std::vector<Lanes> incoming;
-  for (size_t at = 0; steps.at(at).op == Op::phi; ++at) {
-    const Step& phi = steps[at];
+size_t enter_block(const std::vector<Step>& steps, size_t from, std::vector<Lanes>& registers,
+                   std::vector<Lanes>& incoming) {
+  size_t count = 0;
+  for (; steps.at(count).op == Op::phi; ++count) {
+    const Step& phi = steps[count];
     const auto edge = static_cast<size_t>(std::ranges::find(phi.targets, from) - phi.targets.begin());
-    for (Cell& cell : incoming.emplace_back(registers[phi.slots.at(edge)]))
-      cell = with_fast_math(cell, phi.result->lane, phi.flags);
+    if (count == incoming.size()) incoming.emplace_back();
+    incoming[count] = registers[phi.slots.at(edge)];
+    if (phi.flags == 0) continue;
+    for (Cell& cell : incoming[count]) cell = with_fast_math(cell, phi.result->lane, phi.flags);
   }
-  for (size_t at = 0; at < incoming.size(); ++at) registers[steps[at].slot] = std::move(incoming[at]);
-  return incoming.size();
+  for (size_t at = 0; at < count; ++at) registers[steps[at].slot].swap(incoming[at]);
+  return count;
 }
 
 size_t next_block(const Step& step, const std::vector<Lanes>& registers) {
@@ -33,17 +36,11 @@ size_t next_block(const Step& step, const std::vector<Lanes>& registers) {
   return step.targets.at(0);
 }
 
-bool may_regroup(const Module& module, const Environment& environment) {
-  Flags flags = environment.flags;
-  for_each_instruction(module, [&](const Instruction& instruction) { flags |= instruction.flags; });
-  for (const Function& function : module.functions)
-    flags |= find(function.attributes, Attr::unsafe_math) != nullptr ? kFastMath : 0;
-  return (flags & (kReassociate | kContract)) != 0;
-}
-
 }  // namespace
 
-std::string Step::name() const { return std::string(op == Op::call ? source->callee.text() : operation_name(*source)); }
+std::string Step::name() const {
+  return std::string(op != Op::call ? operation_name(*source) : special ? "asm" : source->callee.text());
+}
 
 Bits Inputs::number(size_t index) const {
   const Cell cell = (*this)[index].at(0);
@@ -68,7 +65,7 @@ Machine::Machine(const Module& module, const Environment& environment, Choices& 
       module_(module),
       environment_(environment),
       budget_(budget),
-      keeps_history_(may_regroup(module, environment)) {
+      survey_(module, environment, nodes) {
   for (const Function& function : module.functions) functions_[function.name] = &function;
   for (const Variable& variable : module.variables) variables_[variable.name] = &variable;
 }
@@ -77,8 +74,8 @@ void Machine::spend(size_t work) {
   if (work > kLargestValue || (spent_ += work + kWorkPerStep) > budget_) unsupported("more work than the budget");
 }
 
-Bits Machine::allocate_local(size_t size, size_t alignment) {
-  return locals_.emplace_back(&memory.allocate(Object::Home::stack, size, alignment))->address;
+Object& Machine::allocate_local(size_t size, size_t alignment) {
+  return *locals_.emplace_back(&memory.allocate(Object::Home::stack, size, alignment));
 }
 
 Lanes Machine::compute(const Step& step, const std::vector<Lanes>& registers, std::vector<const Lanes*>& operands) {
@@ -93,6 +90,9 @@ Lanes Machine::compute(const Step& step, const std::vector<Lanes>& registers, st
   spend(work);
   current_ = &step;
   const Aliasing::ClaimId claim = step.annotations.claim, outer = claim != 0 ? aliasing.enter(claim) : 0;
+  const size_t outer_loops = memory.parallel_loops.size();
+  for (ParallelLoop* loop : step.parallel_loops) memory.parallel_loops.push_back(loop);
+  memory.reads_invariant = step.annotations.invariant;
   Lanes value;
   if (step.contract.is_empty) {
     value = step.handler({*this, step, operands});
@@ -104,17 +104,20 @@ Lanes Machine::compute(const Step& step, const std::vector<Lanes>& registers, st
       return step.handler({*this, step, operands});
     });
   }
+  memory.reads_invariant = false;
+  if (!step.parallel_loops.empty()) memory.parallel_loops.resize(outer_loops);
   if (claim != 0) aliasing.restore(outer);
   if (value.size() != step.result->cells) unsupported("a malformed " + step.name());
-  step.annotations.result.apply(value, *step.result, memory);
+  if (!step.annotations.result.is_empty) step.annotations.result.apply(value, *step.result, memory);
   return value;
 }
 
-Lanes Machine::run(const Routine& routine, std::vector<Lanes>& registers) {
+Lanes Machine::run(Routine& routine, std::vector<Lanes>& registers) {
   std::vector<const Lanes*> operands;
+  std::vector<Lanes> incoming;
   for (size_t block = 0, previous = 0;;) {
     const std::vector<Step>& steps = routine.blocks.at(block);
-    size_t at = enter_block(steps, previous, registers);
+    size_t at = enter_block(steps, previous, registers, incoming);
     for (; steps.at(at).handler != nullptr || steps[at].stop; ++at) {
       registers[steps[at].slot] = compute(steps[at], registers, operands);
       if (steps[at].op == Op::invoke) break;
@@ -125,6 +128,7 @@ Lanes Machine::run(const Routine& routine, std::vector<Lanes>& registers) {
     if (last.op == Op::ret) return last.slots.empty() ? Lanes() : registers[last.slots[0]];
     previous = block;
     block = next_block(last, registers);
+    for (ParallelLoop& loop : routine.parallel_loops) loop.follow(previous, block);
   }
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 #include "ir/interpreter/choices.hpp"
 #include "ir/interpreter/promises.hpp"
+#include "ir/interpreter/survey.hpp"
+#include "ir/text/special.hpp"
 
 namespace convfuzz::ir::machine {
 
@@ -38,10 +40,14 @@ struct Step {
   size_t slot = 0;
   std::vector<size_t> slots;
   std::vector<const Shape*> shapes;
-  std::vector<size_t> targets;  ///< The blocks that its labels name.
+  std::vector<size_t> targets;  ///< The blocks that its labels name, or the operands that assembly gives back.
   Contract contract;
   Annotations annotations;
-  std::optional<Interpretation> stop;  ///< Why it cannot be run. That matters only if it is reached.
+  std::optional<Interpretation> stop;         ///< Why it cannot be run. That matters only if it is reached.
+  std::shared_ptr<const Special> special;     ///< For an atomic or assembly, whose `source` is within.
+  std::vector<ParallelLoop*> parallel_loops;  ///< Those that speak of its accesses.
+  bool starts_dead = false;                   ///< An alloca that has a `lifetime.start`.
+  mutable size_t turns = 0;                   ///< Counts executions, where each may choose for itself.
 
   /// For messages.
   std::string name() const;
@@ -55,6 +61,7 @@ struct Routine {
   std::unordered_map<Name, size_t> slots;
   std::vector<Lanes> registers;  ///< As a call starts: only the constants are set.
   std::vector<std::vector<Step>> blocks;
+  std::vector<ParallelLoop> parallel_loops;
   int calls_under_way = 0;
 };
 
@@ -77,7 +84,7 @@ class Machine {
   /// Whether a call has stored to a variable of the module.
   bool has_changed_variables();
   /// Stack memory, which ends with the current call.
-  Bits allocate_local(size_t size, size_t alignment);
+  Object& allocate_local(size_t size, size_t alignment);
   void spend(size_t work);
   size_t spent() const { return spent_; }
   const Environment& environment() const { return environment_; }
@@ -85,7 +92,7 @@ class Machine {
   const Step* current_step() const { return current_; }
   int vscale() const { return std::max(environment_.vscale, 1); }
   /// Whether any float operation may be regrouped or fused, so that floats must carry their history.
-  bool keeps_history() const { return keeps_history_; }
+  bool keeps_history() const { return survey_.regroups; }
 
   /// These check a call of the C library against what the calls under way have promised.
   void use_hidden_state() const;
@@ -105,13 +112,15 @@ class Machine {
   using Body = std::function<Lanes(const std::vector<Lanes>& arguments)>;
 
   void run_constructors();
+  /// Replaces each `byval` argument by a pointer to a copy.
+  void copy_by_value(const Contract& contract, std::vector<Lanes>& arguments);
   Routine& prepare(const Function& function);
   Step prepare(const Instruction& instruction, Routine& routine);
   void prepare_call(Step& step, const Routine& routine);
   /// Runs `body` on the arguments, and holds it to the contract.
   Lanes honour(const Contract& contract, std::span<const Shape* const> of_arguments, const Shape& of_result,
                std::vector<Lanes> arguments, const Body& body);
-  Lanes run(const Routine& routine, std::vector<Lanes>& registers);
+  Lanes run(Routine& routine, std::vector<Lanes>& registers);
   Lanes compute(const Step& step, const std::vector<Lanes>& registers, std::vector<const Lanes*>& operands);
   Lanes expression(const Instruction& instruction);
   Bits global(Name name);
@@ -120,7 +129,7 @@ class Machine {
   const Module& module_;
   const Environment& environment_;
   size_t budget_;
-  bool keeps_history_ = false;
+  Survey survey_;
   size_t spent_ = 0;
   const Step* current_ = nullptr;
   int depth_ = 0;
@@ -164,6 +173,8 @@ Lanes wide_constant(std::string_view digits, const Shape& shape);
 /// One lane of a comparison, a sum or a difference in which an address takes part. Nothing for another operation.
 std::optional<Cell> apply_to_addresses(const Inputs& in, Cell a, Cell b);
 Lanes run_address_cast(const Inputs& in);
+/// The handler of a step that is `special`.
+Handler prepare_special(Step& step);
 
 // Each gives null for what it does not know.
 Handler find_instruction(Op op);

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "ir/interpreter/aliasing.hpp"
+#include "ir/interpreter/parallel.hpp"
 
 namespace convfuzz::ir::machine {
 
@@ -46,6 +47,11 @@ struct Object {
   std::vector<size_t> exclusive_loans;
   std::vector<Trace> traces;                             ///< For each byte, once an access has made a claim.
   std::map<size_t, std::pair<Bits, History>> histories;  ///< Of the floats at these offsets.
+  /// The real address of its first byte, where the caller knows it. Its addresses are then known numbers.
+  std::optional<Bits> position;
+  /// For each byte, whether it has been written, and read by an `!invariant.load`, in the period `marked_in`.
+  std::vector<uint8_t> marks;
+  size_t marked_in = 0;
 };
 
 /// What a callee has promised about a pointer, and so about every pointer that is made from it.
@@ -60,6 +66,9 @@ struct Terms {
 class Memory {
  public:
   explicit Memory(Aliasing& aliasing) : aliasing_(aliasing) {}
+
+  /// In bytes of the objects that are live at once. The interpreter itself needs 4 to 24 times as much.
+  size_t budget = size_t{64} << 20;
 
   /// New, uninitialized bytes.
   Object& allocate(Object::Home home, size_t size, size_t alignment);
@@ -84,6 +93,16 @@ class Memory {
   void claim_alignment(Cell pointer, size_t alignment);
   /// The pointer as an integer of 64 bits.
   Cell as_integer(Cell pointer);
+  /// The other way round. A number that could be taken for a pointer, and is none, gives an unknown one.
+  Cell as_pointer(Cell integer);
+  /// The real address: of a pointer to an object with a position, or of one that has no object.
+  std::optional<Bits> position_of(Bits pointer);
+
+  /// Begins a period, within which bytes that an `!invariant.load` reads may not be written.
+  void begin_period() { ++period_; }
+  bool reads_invariant = false;
+  /// Those that speak of the accesses that follow.
+  std::vector<ParallelLoop*> parallel_loops;
 
   /// Where the loans and the stack objects of a call begin.
   size_t mark() const { return views_.size(); }
@@ -129,10 +148,14 @@ class Memory {
   template <class Test>
   const View* find_view(Bits address, Test test) const;
   void check_loans(Bits address, size_t offset, size_t size, unsigned kind);
+  void check_invariance(Object& object, size_t offset, size_t size, bool writes) const;
+  /// The pointer that an integer with an origin stands for, unless it has strayed far from its object.
+  std::optional<Bits> pointer_from_origin(Cell integer);
   Cell read_word(std::span<const Byte> bytes, const Shape& shape);
 
   Aliasing& aliasing_;
   size_t allocated_ = 0;
+  size_t period_ = 0;  ///< 0 where there are no invariant loads.
   std::deque<Object> objects_;
   std::vector<View> views_;
 };

@@ -7,6 +7,7 @@ namespace {
 Handler choose_handler(Step& step) {
   const Op op = step.op;
   if (op == Op::phi || op == Op::br || op == Op::switch_ || op == Op::ret) return nullptr;
+  if (step.special) return prepare_special(step);
   if (op == Op::call || op == Op::invoke) return [](const Inputs& in) { return in.machine.call_from(in); };
   if (const Handler handler = find_instruction(op)) return handler;
   if (step.result->wide() || std::ranges::any_of(step.shapes, &Shape::wide)) return apply_wide;
@@ -28,6 +29,50 @@ bool involves_floats(const Instruction& instruction) {
          (!moves && std::ranges::any_of(instruction.operands, &Type::is_float, &Value::type));
 }
 
+/// Whether it is of the kind that a vectorizer makes reductions and inductions of.
+bool is_sum_or_product(Op op) {
+  return op == Op::fadd || op == Op::fsub || op == Op::fmul || op == Op::fmuladd || op == Op::fma;
+}
+
+/// A `speculatable` function may be called where the program does not call it, so no run can check that promise.
+bool is_safe_anywhere(const Function& function) {
+  bool safe = function.blocks.size() <= 1;
+  for_each_instruction(function, [&](const Instruction& instruction) {
+    const Op op = instruction.op;
+    const bool computes = op <= Op::freeze || (op >= Op::getelementptr && op <= Op::insertvalue) ||
+                          (op >= Op::smin && op <= Op::reduce_fmaximum);
+    safe = safe && ((computes && !divides_integers(op)) || op == Op::ret || is_debug_info(op));
+  });
+  return safe;
+}
+
+/// The locals that a `lifetime.start` may be about, through casts, offsets, selects and phis.
+Names with_lifetimes(const Function& function) {
+  std::vector<Name> pending;
+  for_each_instruction(function, [&](const Instruction& marker) {
+    if (marker.op == Op::lifetime_start) for_each_use(marker, [&](Name name) { pending.push_back(name); });
+  });
+  Names found;
+  if (pending.empty()) return found;
+  std::unordered_map<Name, const Instruction*> definitions;
+  for_each_instruction(function, [&](const Instruction& instruction) { definitions[instruction.name] = &instruction; });
+  while (!pending.empty()) {
+    const Name name = pending.back();
+    pending.pop_back();
+    if (!found.insert(name).second) continue;
+    const Instruction* source = definitions[name];
+    const Op op = source != nullptr ? source->op : Op::unknown;
+    if (op == Op::alloca) continue;
+    // After inlining or forwarding it may turn out to be any alloca.
+    if (op != Op::bitcast && op != Op::getelementptr && op != Op::select && op != Op::phi)
+      unsupported("the lifetime of what is not a whole alloca");
+    for (const Value& operand : source->operands) {
+      if (operand.is_local() && operand.type.is_pointer()) pending.push_back(operand.name);
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 void Machine::prepare_call(Step& step, const Routine& routine) {
@@ -35,14 +80,18 @@ void Machine::prepare_call(Step& step, const Routine& routine) {
   if (call.callee.is_local()) {
     step.slots.push_back(routine.slots.at(call.callee));
     step.shapes.push_back(&shapes[Type::opaque_pointer()]);
-  } else if (!is_intrinsic(call.op)) {
+  } else if (!is_intrinsic(call.op) && !step.special) {
     const auto found = functions_.find(call.callee);
     if (found == functions_.end()) unsupported("the function " + step.name());
     step.callee = found->second;
   }
   const bool is_library = step.callee != nullptr && !step.callee->is_defined();
   if (is_library && find_library_function(call.callee) == nullptr) unsupported("the function " + step.name());
-  step.contract = read_contract(call.result_attributes, call.arguments(), call.attributes, vscale(), is_library);
+  step.contract =
+      read_contract(call.result_attributes, call.arguments(), call.attributes, shapes, vscale(), is_library);
+  if (step.contract.speculatable && !is_intrinsic(call.op) &&
+      (step.callee == nullptr || find(step.callee->attributes, Attr::speculatable) == nullptr))
+    unsupported("the attribute speculatable on a call");
   if (!is_intrinsic(call.op)) return;
   if (call.op < Op::masked_load || call.op > Op::compressstore) return;
   // Only the active lanes of a masked access need its alignment.
@@ -50,13 +99,21 @@ void Machine::prepare_call(Step& step, const Routine& routine) {
     step.alignment = std::max(step.alignment, std::exchange(promise.alignment, 0));
 }
 
-Step Machine::prepare(const Instruction& instruction, Routine& routine) {
-  if (instruction.verbatim) unsupported("the instruction " + instruction.text().substr(0, 80));
-  Step step{&instruction, instruction.op};
+Step Machine::prepare(const Instruction& written, Routine& routine) {
+  Step step{&written, written.op};
+  if (written.verbatim) {
+    std::optional<Special> special = read_special(written);
+    if (!special) unsupported("the instruction " + written.text().substr(0, 80));
+    step.special = std::make_shared<const Special>(std::move(*special));
+    step.source = &step.special->plain;
+  }
+  const Instruction& instruction = *step.source;
   step.caller = routine.function;
   step.annotations = read_annotations(instruction.metadata, nodes, aliasing);
   step.flags = instruction.flags | (step.annotations.approximate ? kApproximate | kReciprocal : 0);
   if (involves_floats(instruction)) step.flags |= routine.contract.flags | environment_.flags;
+  if (routine.function != nullptr && is_sum_or_product(step.op) && survey_.reordered.contains(routine.function->name))
+    step.flags |= kReassociate;
   step.alignment = instruction.alignment;
   step.result = &shapes[instruction.type];
   if (!is_call(step.op) && instruction.subject != Type::unknown()) step.subject = &shapes[instruction.subject];
@@ -76,8 +133,14 @@ Step Machine::prepare(const Instruction& instruction, Routine& routine) {
 
 Routine& Machine::prepare(const Function& function) {
   if (const auto found = routines_.find(&function); found != routines_.end()) return found->second;
-  Routine routine{&function, read_contract(function.result_attributes, function.parameters, function.attributes,
+  Routine routine{&function, read_contract(function.result_attributes, function.parameters, function.attributes, shapes,
                                            vscale(), !function.is_defined())};
+  if (routine.contract.speculatable &&
+      !(function.is_defined() ? is_safe_anywhere(function) : find_math_function(function.name) != nullptr))
+    unsupported("the attribute speculatable on what may be undefined");
+  if (survey_.flushing.contains(function.name)) routine.contract.flags |= kFlushesSubnormals;
+  routine.parallel_loops = ParallelLoop::of(function, nodes);
+  const Names marked = with_lifetimes(function);
   read_annotations(function.metadata, nodes, aliasing);
 
   // Labels come first, so that the slot of each is the index of its block.
@@ -100,7 +163,13 @@ Routine& Machine::prepare(const Function& function) {
       } catch (const Stop& stop) {
         steps.push_back({.source = &instruction, .stop = stop.outcome});
       }
-      steps.back().slot = routine.slots.at(instruction.name);
+      Step& step = steps.back();
+      step.slot = routine.slots.at(instruction.name);
+      step.starts_dead = marked.contains(instruction.name);
+      for (ParallelLoop& loop : routine.parallel_loops) {
+        if (loop.covers(routine.blocks.size() - 1, step.annotations.access_groups, nodes))
+          step.parallel_loops.push_back(&loop);
+      }
     }
   }
   return routines_[&function] = std::move(routine);

@@ -5,6 +5,9 @@
 #include <cmath>
 
 #include "ir/interpreter/regrouping.hpp"
+#include "ir/interpreter/survey.hpp"
+#include "ir/text/special.hpp"
+#include "support/text.hpp"
 
 namespace convfuzz::ir::machine {
 namespace {
@@ -34,7 +37,7 @@ bool add_to(Promise& promise, const Attribute& attribute) {
     case Attr::hint:
     case Attr::in_register:
     case Attr::extension:
-    case Attr::sret: return true;
+    case Attr::element_type: return true;
     case Attr::noundef: promise.noundef = true; break;
     case Attr::nonnull: promise.nonnull = true; break;
     case Attr::range: promise.ranges = {{numbers().at(0), numbers().at(1)}}; break;
@@ -58,6 +61,31 @@ bool add_to(Promise& promise, const Attribute& attribute) {
   }
   promise.is_empty = false;
   return true;
+}
+
+/// `sret` and `byval` promise a whole object of a type, at that type's alignment unless another is stated.
+void add_pointee(Promise& promise, const Attribute& attribute, Type pointer, Shapes& shapes) {
+  const Shape& shape = shapes[known(pointee_of(attribute, pointer), attribute)];
+  promise.is_empty = false;
+  promise.dereferenceable = std::max(promise.dereferenceable, shape.stride);
+  if (promise.alignment == 0) promise.alignment = shape.alignment;
+  if (attribute.kind == Attr::byval) promise.by_value = &shape;
+}
+
+/// Throws for a property of a loop that may be a promise or a licence, and is not modelled.
+void check_loop_hints(Name loop, Nodes& nodes) {
+  static const std::vector<std::string> starts = split(
+      "llvm.loop.vectorize. llvm.loop.interleave. llvm.loop.isvectorized llvm.loop.unroll. llvm.loop.unroll_and_jam. "
+      "llvm.loop.distribute. llvm.loop.isdistributed llvm.loop.licm_versioning. llvm.licm. llvm.loop.pipeline. "
+      "llvm.loop.unswitch. llvm.loop.peeled. llvm.loop.mustprogress llvm.loop.disable_nonforced llvm.loop.align "
+      "llvm.loop.estimated_trip_count llvm.loop.parallel_accesses llvm.loop.irce.");
+  for_each_loop_hint(loop, nodes, [](const std::vector<NodeItem>& hint) {
+    const std::string_view name = hint[0].string->text();
+    // LLVM reads no other names than its own.
+    if (name.starts_with("llvm.") &&
+        std::ranges::none_of(starts, [&](const std::string& start) { return name.starts_with(start); }))
+      unsupported(fmt::format("the loop hint {}", name));
+  });
 }
 
 void narrow(Contract& contract, Effects allowed) {
@@ -96,6 +124,8 @@ bool add_to(Contract& contract, const Attribute& attribute, int vscale) {
     case Attr::norecurse: contract.norecurse = true; break;
     case Attr::willreturn: contract.willreturn = true; break;
     case Attr::nofree: contract.nofree = true; break;
+    case Attr::speculatable: contract.speculatable = true; break;
+    case Attr::makes_no_poison: contract.makes_no_poison = true; break;
     case Attr::vscale_range: check_vscale(attribute, vscale); break;
     case Attr::unsafe_math: allow(kFastMath); break;
     case Attr::no_infinities: allow(kNoInfinities); break;
@@ -144,7 +174,7 @@ void Promise::apply(Lanes& value, const Shape& shape, Memory& memory) const {
 }
 
 Contract read_contract(const Attributes& of_result, std::span<const Value> arguments, const Attributes& of_function,
-                       int vscale, bool is_library) {
+                       Shapes& shapes, int vscale, bool is_library) {
   Contract contract;
   const auto require = [&](bool modelled, const Attribute& attribute) {
     if (!modelled && !(is_library && attribute.kind == Attr::allocator)) not_modelled(attribute);
@@ -157,13 +187,22 @@ Contract read_contract(const Attributes& of_result, std::span<const Value> argum
   }
   for (const Value& argument : arguments) {
     Promise& promise = contract.arguments.emplace_back();
-    for (const Attribute& attribute : argument.attributes) require(add_to(promise, attribute), attribute);
+    const Attribute* pointee = nullptr;
+    for (const Attribute& attribute : argument.attributes) {
+      if (attribute.kind == Attr::sret || attribute.kind == Attr::byval) {
+        pointee = &attribute;
+      } else {
+        require(add_to(promise, attribute), attribute);
+      }
+    }
+    if (pointee != nullptr) add_pointee(promise, *pointee, argument.type, shapes);
   }
   for (const Attribute& attribute : of_function) require(add_to(contract, attribute, vscale), attribute);
   // What the C library returns is defined, also where it is not known here.
   contract.result.noundef = contract.result.noundef && !is_library;
   contract.is_empty = contract.result.is_empty && std::ranges::all_of(contract.arguments, &Promise::is_empty) &&
-                      contract.effects == Effects() && !contract.noreturn && !contract.willreturn && !contract.nofree;
+                      contract.effects == Effects() && !contract.noreturn && !contract.willreturn && !contract.nofree &&
+                      !contract.makes_no_poison;
   return contract;
 }
 
@@ -190,6 +229,8 @@ Annotations read_annotations(const std::vector<Attachment>& metadata, Nodes& nod
       case Annotation::dereferenceable: result.dereferenceable = number(0); break;
       case Annotation::dereferenceable_or_null: result.dereferenceable_or_null = number(0); break;
       case Annotation::invariant_load: all.invariant = true; break;
+      case Annotation::loop: check_loop_hints(node, nodes); break;
+      case Annotation::access_group: all.access_groups = node; break;
       case Annotation::fpmath: all.approximate = true; break;
       case Annotation::tbaa: tag = node; break;
       case Annotation::alias_scope: scopes = node; break;

@@ -16,6 +16,7 @@ struct Promise {
   size_t dereferenceable_or_null = 0;
   bool writable = false;
   bool returned = false;
+  const Shape* by_value = nullptr;  ///< The callee gets a copy of this.
   std::vector<std::pair<size_t, size_t>> initialized;
   std::optional<Terms> terms;  ///< For a result, `exclusive` says that it is newly allocated.
 
@@ -33,18 +34,21 @@ struct Contract {
   bool norecurse = false;
   bool willreturn = false;
   bool nofree = false;
+  bool speculatable = false;
+  bool makes_no_poison = false;
   Flags flags = 0;  ///< For the float operations within.
   Name convention;  ///< Empty for that of C.
 };
 
 /// Only the C library's allocators may have the attributes that say so.
 Contract read_contract(const Attributes& of_result, std::span<const Value> arguments, const Attributes& of_function,
-                       int vscale, bool is_library);
+                       Shapes& shapes, int vscale, bool is_library);
 
 /// What the metadata of an instruction says.
 struct Annotations {
   Promise result;
   Aliasing::ClaimId claim = 0;
+  Name access_groups;
   bool invariant = false;
   bool approximate = false;
   /// The parts of a copy that `!tbaa.struct` gives types to.

@@ -32,6 +32,8 @@ struct Cell {
   bool poison = false;
   bool address = false;  ///< An integer that is a whole address. Its `bits` are a pointer's, and most are unknown.
   History history;
+  /// For an integer that was computed from a real address (see Object::position): which pointer that was, or 0.
+  uint32_t origin = 0;
 
   bool known() const { return unknown == 0 && !poison; }
   static Cell undef(int width) { return {0, truncate(~Bits{0}, width)}; }

@@ -6,8 +6,11 @@
 // What LLVM's elementwise operations do to one lane. The reference and the interpreter both compute with these.
 namespace convfuzz::ir {
 
-Bits truncate(Bits value, int bits);
-int64_t to_signed(Bits value, int bits);
+inline Bits truncate(Bits value, int bits) { return bits >= 64 ? value : value & ((Bits{1} << bits) - 1); }
+inline int64_t to_signed(Bits value, int bits) {
+  const int unused = bits < 64 ? 64 - bits : 0;
+  return static_cast<int64_t>(value << unused) >> unused;
+}
 double to_double(Bits value, Type type);
 /// Rounds to nearest, ties to even.
 Bits from_double(double value, Type type);

@@ -15,12 +15,12 @@ enum class Attr : uint8_t {
   external, convention, comdat, personality, unnamed_address,
   // Promises about one value.
   noundef, nonnull, range, nofpclass, align, dereferenceable, dereferenceable_or_null, returned, sret, extension,
-  in_register,
+  in_register, byval, element_type,
   // Promises about memory.
   noalias, nocapture, captures, initializes, writable, readnone, readonly, writeonly,
   argmemonly, inaccessiblememonly, inaccessiblemem_or_argmemonly, memory,
   // Promises about a function.
-  noreturn, norecurse, willreturn, nofree, allocator,
+  noreturn, norecurse, willreturn, nofree, allocator, speculatable, makes_no_poison,
   // The target, and the licence that it has with floats.
   target_cpu, target_features, vector_width, vscale_range, streaming, streaming_compatible,
   unsafe_math, no_infinities, no_nans, no_signed_zeros, approximate, estimates, subnormals,
@@ -79,7 +79,7 @@ size_t stated_alignment(const Attributes& attributes);
 // clang-format off
 enum class Annotation : uint8_t {
   unknown, hint, debug, nontemporal, range, nonnull, noundef, align, dereferenceable, dereferenceable_or_null,
-  invariant_load, fpmath, tbaa, tbaa_struct, alias_scope, noalias,
+  invariant_load, fpmath, tbaa, tbaa_struct, alias_scope, noalias, loop, access_group,
 };
 // clang-format on
 

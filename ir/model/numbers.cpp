@@ -43,13 +43,6 @@ struct ShortFloat {
 
 }  // namespace
 
-Bits truncate(Bits value, int bits) { return bits >= 64 ? value : value & ((Bits{1} << bits) - 1); }
-
-int64_t to_signed(Bits value, int bits) {
-  const int unused = std::max(64 - bits, 0);
-  return static_cast<int64_t>(value << unused) >> unused;
-}
-
 double to_double(Bits value, Type type) {
   switch (type.kind) {
     case Type::Kind::integer: return static_cast<double>(to_signed(value, type.bits));

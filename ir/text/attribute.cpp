@@ -43,6 +43,8 @@ constexpr Row kAttributes[] = {
     {Attr::dereferenceable_or_null, "dereferenceable_or_null"},
     {Attr::returned, "returned"},
     {Attr::sret, "sret"},
+    {Attr::byval, "byval"},
+    {Attr::element_type, "elementtype", true},
     {Attr::extension, "zeroext signext"},
     {Attr::in_register, "inreg"},
     {Attr::noalias, "noalias"},
@@ -63,7 +65,9 @@ constexpr Row kAttributes[] = {
     {Attr::nofree, "nofree", true},
     {Attr::allocator, R"(allocsize "alloc-family" "alloc-variant-zeroed")"},
     {Attr::allocator, "allockind allocptr allocalign", true},
-    {Attr::unknown, "dead_on_return nocreateundeforpoison", true},
+    {Attr::speculatable, "speculatable"},
+    {Attr::makes_no_poison, "nocreateundeforpoison", true},
+    {Attr::unknown, "dead_on_return", true},
     {Attr::target_cpu, R"("target-cpu")"},
     {Attr::target_features, R"("target-features")"},
     {Attr::vector_width, R"("prefer-vector-width" "min-legal-vector-width")"},
@@ -80,9 +84,12 @@ constexpr Row kAttributes[] = {
     {Attr::subnormals, R"("denormal-fp-math" "denormal-fp-math-f32")"},
 };
 
-// A loop's metadata promises something only together with `!llvm.access.group`, which is unknown.
 constexpr std::pair<Annotation, std::string_view> kAnnotations[] = {
-    {Annotation::hint, "!prof !llvm.loop !unpredictable !annotation !srcloc !nosanitize !irr_loop"},
+    {Annotation::hint, "!prof !unpredictable !annotation !srcloc !nosanitize !irr_loop"},
+    // ISPC's places in the source, which LLVM does not read.
+    {Annotation::hint, "!filename !first_line !first_column !last_line !last_column"},
+    {Annotation::loop, "!llvm.loop"},
+    {Annotation::access_group, "!llvm.access.group"},
     {Annotation::debug, "!dbg !DIAssignID !heapallocsite"},
     {Annotation::nontemporal, "!nontemporal"},
     {Annotation::range, "!range"},

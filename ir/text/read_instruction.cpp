@@ -40,7 +40,14 @@ Type verbatim_type(const Instruction& partial, std::string_view body, const Dial
 Instruction as_verbatim(const Instruction& partial, std::string_view body, const Dialect& dialect) {
   Instruction instruction{partial.name, partial.op, verbatim_type(partial, body, dialect)};
   if (is_intrinsic(partial.op)) instruction.callee = partial.callee;
-  const std::string text = Reader(body, dialect).kept(trim(body));
+  const std::string text = replace_words(Reader(body, dialect).kept(trim(body)), [&](std::string_view word) {
+    const auto group = word.starts_with('#') ? dialect.groups.find(Name(word)) : dialect.groups.end();
+    if (group == dialect.groups.end()) return std::string(word);
+    std::string spelled;
+    for (const Attribute& attribute : group->second)
+      spelled.append(spelled.empty() ? "" : " ").append(attribute.key.text()).append(attribute.argument.text());
+    return spelled;
+  });
   std::vector<std::string> pieces;
   const char* copied = text.data();
   for_each_word(text, [&](std::string_view word) {

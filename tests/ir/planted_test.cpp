@@ -80,7 +80,34 @@ constexpr Plant kPlants[] = {
     {"%p = call «fastcc;» i32 @f()", "define fastcc i32 @f() { | ret i32 1 | }"},
     {"%p = call i32 @f()", "define i32 @f() vscale_range(«1;2»,2) { | %r = call i32 @llvm.vscale.i32() | ret i32 %r | }"},
     {kStoresAndLoads, "define i32 @f(ptr noalias %a, ptr %b) { | store i32 1, ptr %a | %r = load i32, ptr %b | ret i32 %r | }"},
+    {"%p = call i32 @f(ptr sret(«i32;[3 x i32]») @g)", "define i32 @f(ptr sret(«i32;[3 x i32]») %a) { | ret i32 1 | }"},
+    {"%p = call i32 @f(ptr sret(«i32;i64») @g)", "define i32 @f(ptr sret(«i32;i64») %a) { | ret i32 1 | }"},
+    {"%p = call i32 @f(ptr byval(«i32;[3 x i32]») @g)", "define i32 @f(ptr byval(«i32;[3 x i32]») %a) { | ret i32 1 | }"},
+    {"%p = call i32 @f(ptr «byval(i32);» @g)", "define i32 @f(ptr byval(i32) %a) { | ret i32 1 | }"},
+    {"%p = call i32 @f(i8 «zeroext;signext» -1)", "define i32 @f(i8 zeroext %a) { | %r = zext i8 %a to i32 | ret i32 %r | }"},
+    {"%b = call «;signext» i8 @f() | %p = sext i8 %b to i32", "define i8 @f() { | ret i8 -1 | }"},
+    {"%p = call i32 @f(i32 «;inreg» 1)", "define i32 @f(i32 %a) { | ret i32 %a | }"},
+    {"%p = call i32 @f(i32 1)", "define i32 @f(i32 %a) speculatable { | %r = «add;udiv» i32 1, %a | ret i32 %r | }"},
+    {"%x = call i32 @f(i32 «1;32») | %p = add i32 0, 0", "define i32 @f(i32 %a) nocreateundeforpoison { | %r = shl i32 1, %a | ret i32 %r | }"},
+    // Lifetimes.
+    {"%a = alloca i32 | store i32 1, ptr %a | %p = load i32, ptr %a | «;call void @llvm.lifetime.start.p0(i64 4, ptr %a)»"},
+    {"%p = call i32 @f()", "define i32 @f() { | %a = alloca i32 | store i32 1, ptr %a | %r = load i32, ptr %a | ret i32 %r | never: |"
+     "%b = bitcast ptr %a to ptr | «;call void @llvm.lifetime.start.p0(ptr %b)» | ret i32 0 | }"},
+    // Atomics and assembly.
+    {"%p = atomicrmw add ptr «@g;@c», i32 1 seq_cst"},
+    {"%p = load atomic i32, ptr @g acquire, align «4;2»"},
+    {"%x = cmpxchg «;weak» ptr @h, i32 3, i32 4 seq_cst seq_cst | %p = load i32, ptr @h"},
+    {"%p = call i32 asm \"«;incl $0»\", \"=r,0\"(i32 1)"},
+    {"%p = call i32 asm \"\", \"=r,«0;r»\"(i32 1)"},
+    {"call void asm \"\", \"=*m,*m\"(ptr elementtype(i32) @g, ptr elementtype(i32) «@g;@h») | %p = load i32, ptr @g"},
     // Metadata.
+    {kStoresAndLoads, "define i32 @f(ptr %a, ptr %b) { | store i32 1, ptr %a | %r = load i32, ptr %b, !invariant.load !0 | ret i32 %r | } | !0 = !{}"},
+    {kStoresAndLoads, "define i32 @f(ptr %a, ptr %b) { | %r = load i32, ptr %b, !invariant.load !0 | store i32 1, ptr %a | ret i32 %r | } | !0 = !{}"},
+    {"store i32 1, ptr «@g;@h» | %p = load i32, ptr @h, !invariant.load !0", "!0 = !{}"},
+    {"%p = call i32 @f()", "define i32 @f() { | e: | br label %l | l: | %i = phi i32 [ 0, %e ], [ %n, %l ] | %q = getelementptr i32, ptr @g, i32 «%i;0» |"
+     "%r = load i32, ptr %q, !llvm.access.group !2 | store i32 %i, ptr %q, !llvm.access.group !2 | %n = add i32 %i, 1 | %c = icmp eq i32 %n, 2 |"
+     "br i1 %c, label %x, label %l, !llvm.loop !0 | x: | ret i32 %r | } | !0 = distinct !{!0, !1} | !1 = !{!\"llvm.loop.parallel_accesses\", !2} | !2 = distinct !{}"},
+    {"br label %l, !llvm.loop !0 | l: | %p = add i32 0, 0", "!0 = distinct !{!0, !1} | !1 = !{!\"llvm.loop.«unroll.disable;never_heard_of»\"}"},
     {"%p = load i32, ptr @c, !range !0", "!0 = !{i32 0, i32 «8;7»}"},
     {"%a = alloca ptr | store ptr «@g;null», ptr %a | %q = load ptr, ptr %a, !nonnull !0 | %c = icmp eq ptr %q, null | %p = zext i1 %c to i32", "!0 = !{}"},
     {kStoresAndLoads, "define i32 @f(ptr %a, ptr %b) { | store float 1.0, ptr %a, !tbaa !3 | %r = load i32, ptr %b, !tbaa !4 | ret i32 %r | } |"
