@@ -76,32 +76,64 @@ Plan fuzzing_plan(const Options& options, const std::vector<fs::path>& files, st
 
 /// Where the shipped corpus lies differs between machines, so its files go by the end of their path.
 std::string known_key(const Comparison& comparison) {
-  if (comparison.generated) return comparison.finding;
+  if (comparison.generated && !comparison.finding.empty()) return comparison.finding;
   const fs::path shipped = own_file("corpus");
   return comparison.file.starts_with(shipped.string())
              ? fs::path(comparison.file).lexically_relative(shipped.parent_path()).string()
              : comparison.file;
 }
 
-void apply_known(KnownFailures& known, const Options& options, GateResult& result) {
-  for (const KnownFailures::Entry& entry : known.entries()) {
-    bool passes = false;
-    bool fails = false;
-    for (const Comparison& comparison : result.comparisons) {
-      if (!entry.matches(comparison.file, comparison.ids)) continue;
-      (comparison.change == Change::same || comparison.change == Change::fixed ? passes : fails) = true;
+/// Adds each objection that the list does not accept yet.
+void write_known(KnownFailures& known, const std::string& file, const GateResult& result) {
+  for (const Comparison& comparison : result.comparisons) {
+    for (const Objection& objection : comparison.objections) {
+      if (!known.accepts(objection.trouble, comparison.file, comparison.ids))
+        known.add(objection.trouble, known_key(comparison), fmt::format("on {}: {}", result.to, objection.cause));
     }
-    if (passes && !fails) result.stale.push_back(entry.key);
   }
+  write_file(file, known.text());
+}
+
+/// Minimizes what is broken and not known by its path, and then fuzzes.
+void look_further(Gate& gate, const Options& options, const std::vector<fs::path>& files, const KnownFailures& known,
+                  GateResult& result, StatusLine& status) {
+  result.settle(known);
   for (Comparison& comparison : result.comparisons) {
-    if (!is_regression(comparison.change, true)) continue;
-    if (options.write_known && result.fails(comparison) && !known.accepts(comparison.file, comparison.ids)) {
-      known.add(known_key(comparison), fmt::format("{} on {}: {}", name(comparison.to.verdict), result.to,
-                                                   explain(comparison.change, comparison.from, comparison.to)));
-    }
-    comparison.accepted = known.accepts(comparison.file, comparison.ids);
+    if (!comparison.failure || comparison.regression() == nullptr) continue;
+    status.announce("minimizing " + comparison.label());
+    // A guess must not be what makes a failure a known one.
+    gate.find_cause(comparison, known.entries().empty());
+    result.findings = gate.findings();
   }
-  if (options.write_known) write_file(options.known, known.text());
+  if (options.seconds == 0) return;
+  const auto watch = campaign_watcher(status);
+  const auto found =
+      gate.fuzz(fuzzing_plan(options, files, std::array{gate.from(), gate.to()}), [&](const Standing& standing) {
+        result.fuzzed = standing.run.tally;
+        watch(standing);
+      });
+  result.comparisons.insert(result.comparisons.end(), found.begin(), found.end());
+  result.findings = gate.findings();
+  throw_if_stopped();
+  if (const std::string lack = shortfall_of(result.fuzzed.value_or(Tally())); !lack.empty())
+    result.mishaps.push_back({"--fuzz", "in --fuzz, " + lack});
+}
+
+void run_gate(const Options& options, const KnownFailures& known, GateResult& result) {
+  const std::array toolchains{one_toolchain(options.from), one_toolchain(options.to)};
+  const Origin origin = options.inputs.empty() ? Origin::shipped : Origin::user;
+  InputOptions input_options = options.input_options();
+  if (origin == Origin::shipped)
+    input_options = {.llc_flags = options.llc_flags, .run_main = true, .moved = shipped_bugs_on(options.targets())};
+  input_options.make_calls = origin == Origin::user;
+  const std::vector<fs::path> files = gate_inputs(options, input_options, toolchains, result.remarks);
+  Gate gate(toolchains[0], toolchains[1], origin, input_options, options.limits, options.jobs, options.out);
+  result.from = gate.from().label;
+  result.to = gate.to().label;
+  StatusLine status;
+  gate.compare_files(files, result,
+                     [&](size_t done) { status.show(fmt::format("compared {} of {} files", done, files.size())); });
+  look_further(gate, options, files, known, result, status);
 }
 
 }  // namespace
@@ -111,49 +143,33 @@ ExitCode gate(const Options& options) {
   if (!options.known.empty() && (!options.write_known || fs::exists(options.known))) {
     known = KnownFailures(read_text(options.known, kLargestKnownFile), options.known);
   }
-  const std::array toolchains{one_toolchain(options.from), one_toolchain(options.to)};
-  Remarks remarks;
-  InputOptions input_options = options.input_options();
-  if (options.inputs.empty())
-    input_options = {.llc_flags = options.llc_flags, .run_main = true, .moved = shipped_bugs_on(options.targets())};
-  input_options.make_calls = !options.inputs.empty();
-  const std::vector<fs::path> files = gate_inputs(options, input_options, toolchains, remarks);
-  Gate gate(toolchains[0], toolchains[1], input_options, options.limits, options.jobs, options.out);
-  GateResult result{gate.from().label, gate.to().label, options.strict};
-  {
-    StatusLine status;
-    result.comparisons = gate.compare_files(
-        files, remarks, [&](size_t done) { status.show(fmt::format("compared {} of {} files", done, files.size())); });
-    for (Comparison& comparison : result.comparisons) {
-      if (!comparison.failure || known.accepts(comparison.file)) continue;
-      status.announce("minimizing " + comparison.label());
-      // A guess must not be what makes a failure a known one.
-      gate.find_cause(comparison, known.entries().empty());
-    }
-    if (options.seconds > 0) {
-      const auto watch = campaign_watcher(status);
-      const auto found = gate.fuzz(fuzzing_plan(options, files, toolchains), [&](const Standing& standing) {
-        result.fuzzed = standing.run.tally;
-        watch(standing);
-      });
-      throw_if_stopped();
-      result.comparisons.insert(result.comparisons.end(), found.begin(), found.end());
-    }
+  GateResult result{.from = options.from, .to = options.to, .strict = options.strict, .store = options.out};
+  try {
+    run_gate(options, known, result);
+  } catch (const Interrupted& error) {
+    result.stopped = error.what();
+  } catch (const MachineError& error) {
+    result.stopped = signalled() ? Interrupted().what() : error.what();
   }
-  result.findings = gate.findings();
   sort_by_harm(result.findings);
-  result.store = gate.out();
-  result.remarks = remarks;
-  print_remarks(remarks);
-  apply_known(known, options, result);
+  print_remarks(result.remarks);
+  result.settle(known);
+  if (options.write_known && result.stopped.empty()) {
+    write_known(known, options.known, result);
+    result.settle(known);
+  }
   if (!options.junit.empty()) write_file(options.junit, gate_junit(result));
   if (!options.markdown.empty()) write_file(options.markdown, gate_markdown(result));
-  options.json ? print_json(gate_json(result)) : fmt::print("{}", gate_text(result));
-  if (!remarks.errors.empty()) return kBadInput;
-  if (!result.passed()) return kBroken;
-  const std::string shortfall = result.shortfall();
-  if (!shortfall.empty()) fmt::print(stderr, "convfuzz: {}\n", shortfall);
-  return shortfall.empty() ? kClean : kMachineFailed;
+  options.json ? print_json(gate_json(result)) : fmt::print("{}", gate_text(result, true));
+  switch (result.ending()) {
+    case Ending::passed: return kClean;
+    case Ending::bad_input: return kBadInput;
+    case Ending::regressed: return kBroken;
+    case Ending::stopped:
+    case Ending::incomplete: break;
+  }
+  fmt::print(stderr, "convfuzz: {}\n", result.shortfall());
+  return kMachineFailed;
 }
 
 }  // namespace convfuzz::cli

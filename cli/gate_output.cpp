@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "cli/summary.hpp"
+#include "gate/remedies.hpp"
 #include "support/markup.hpp"
 #include "support/text.hpp"
 
@@ -22,13 +23,23 @@ constexpr std::pair<const char*, const char*> kSections[] = {{"regressed", "Regr
                                                              {"not_comparable", "Not comparable"}};
 constexpr size_t kMostListed = 30;
 
-std::string reason(const Comparison& comparison) { return explain(comparison.change, comparison.from, comparison.to); }
+std::string reason(const Comparison& c) {
+  if (const Objection* regression = c.regression()) return regression->cause;
+  if (!c.objections.empty() && c.objections.front().accepted) return c.objections.front().cause;
+  const bool for_want_of_cpu = c.wants_cpu && c.change == Change::failing_in_both && c.to.verdict == Verdict::fatal;
+  return explain(c.change, c.from, c.to) + (for_want_of_cpu ? fmt::format("; {}", kNameTheCpu) : "");
+}
+
+std::string with_remedy(const Objection& gap) { return fmt::format("{}. Remedy: {}", gap.cause, gap.remedy); }
+
+/// What keeps the gate from passing is never cut short.
+size_t most_listed(std::string_view section) { return section == "regressed" ? SIZE_MAX : kMostListed; }
 
 /// Those with one cause stand together.
 std::vector<const Comparison*> listed_under(const GateResult& result, std::string_view section) {
   std::vector<const Comparison*> listed;
   for (const Comparison& comparison : result.comparisons) {
-    if (result.section(comparison) == section) listed.push_back(&comparison);
+    if (GateResult::section(comparison) == section) listed.push_back(&comparison);
   }
   std::ranges::stable_sort(listed, {}, &Comparison::finding);
   return listed;
@@ -46,38 +57,59 @@ std::vector<std::pair<const Comparison*, NotRun>> left_unrun(const GateResult& r
 
 bool ran_a_strip(const Comparison& c) { return !c.strip.empty() && c.from.executed && c.to.executed; }
 
-std::string headline(const GateResult& result) {
+std::string verdict_of(const GateResult& result) {
   const size_t regressed = listed_under(result, "regressed").size();
-  const std::string verdict = regressed > 0                    ? fmt::format("{} regressed", regressed)
-                              : !result.remarks.errors.empty() ? "incomplete, for input that could not be used"
-                              : result.shortfall().empty()     ? "no regression"
-                                                               : result.shortfall();
+  const auto gaps = std::ranges::count_if(result.comparisons, [](const Comparison& c) { return c.gap() != nullptr; });
+  std::vector<std::string> parts;
+  if (regressed > 0) parts.push_back(fmt::format("{} regressed", regressed));
+  if (gaps > 0) parts.push_back(fmt::format("{} not checked", gaps));
+  if (!result.remarks.errors.empty()) parts.emplace_back("incomplete, for input that could not be used");
+  if (!result.stopped.empty()) parts.push_back("stopped early: " + result.stopped);
+  if (parts.empty()) return result.shortfall().empty() ? "no regression" : result.shortfall();
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
+std::string headline(const GateResult& result) {
   std::string more = result.generated() > 0 ? fmt::format(", {} generated", result.generated()) : "";
   if (const auto strips = std::ranges::count_if(result.comparisons, ran_a_strip); strips > 0)
     more = fmt::format(", {} of them on a strip{}", strips, more);
   if (const NotRunCounts counts = result.not_run(); !counts.empty()) more += "; not run: " + describe(counts);
-  return fmt::format("LLVM {} to {}: {} ({} compared, {} also run{})", result.from, result.to, verdict,
+  return fmt::format("LLVM {} to {}: {} ({} compared, {} also run{})", result.from, result.to, verdict_of(result),
                      result.compared(), result.executed(), more);
+}
+
+/// What did not run of an input that passes all the same, or nothing.
+std::string unrun_part(const Comparison& c) {
+  const auto reach = c.reach();
+  return reach && reach->share < 1 && !c.not_run() && c.objections.empty() ? describe(*reach) : "";
 }
 
 /// Lists of plain lines, each with its heading.
 std::vector<std::pair<std::string, std::vector<std::string>>> caveats(const GateResult& result) {
-  std::vector<std::pair<std::string, std::vector<std::string>>> all{
-      {"Warning: compiled, and not run", {}}, {"Could not be used", {}}, {"Run only in part", {}}};
-  for (const Comparison& comparison : result.comparisons) {
-    if (const auto reach = comparison.reach(); reach && reach->share < 1)
-      all[2].second.push_back(fmt::format("{}: {}", comparison.label(), describe(*reach)));
+  std::vector<std::string> unrun, partly, unchecked, unusable, mishaps;
+  for (const Comparison& c : result.comparisons) {
+    if (const Objection* gap = c.gap()) unchecked.push_back(fmt::format("{}: {}", c.label(), with_remedy(*gap)));
+    if (const std::string part = unrun_part(c); !part.empty()) partly.push_back(fmt::format("{}: {}", c.label(), part));
   }
-  for (const auto& [comparison, why] : left_unrun(result))
-    all[0].second.push_back(fmt::format("{}: {}", comparison->label(), why.text()));
-  for (const Remarks::Error& error : result.remarks.errors) all[1].second.push_back(error.message);
-  std::erase_if(all, [](const auto& list) { return list.second.empty(); });
-  for (auto& [heading, items] : all) {
-    heading += fmt::format(" ({})", items.size());
-    if (items.size() <= kMostListed) continue;
-    items[kMostListed] = fmt::format("and {} more", items.size() - kMostListed);
-    items.resize(kMostListed + 1);
+  for (const auto& [comparison, why] : left_unrun(result)) {
+    if (comparison->objections.empty()) unrun.push_back(fmt::format("{}: {}", comparison->label(), why.text()));
   }
+  for (const Remarks::Error& error : result.remarks.errors) unusable.push_back(error.message);
+  for (const Remarks::Error& error : result.mishaps) mishaps.push_back(error.message);
+  std::vector<std::pair<std::string, std::vector<std::string>>> all;
+  const auto add = [&](const char* heading, std::vector<std::string> items, size_t most) {
+    const size_t count = items.size();
+    if (count > most) {
+      items.resize(most);
+      items.push_back(fmt::format("and {} more", count - most));
+    }
+    if (count > 0) all.emplace_back(fmt::format("{} ({})", heading, count), std::move(items));
+  };
+  add("Warning: compiled, and not run", unrun, kMostListed);
+  add("Run only in part", partly, SIZE_MAX);
+  add("Not checked; mend these, or accept them with --known FILE --write-known", unchecked, SIZE_MAX);
+  add("Could not be used", unusable, kMostListed);
+  add("The machine or a toolchain failed", mishaps, kMostListed);
   return all;
 }
 
@@ -96,44 +128,23 @@ std::string xml_safe(const std::string& text) {
   return safe;
 }
 
+Json reach_json(const Reach& reach) {
+  return {{"share_run", reach.share}, {"share_in_parts", reach.in_parts}, {"left_out", reach.left_out}};
+}
+
+Json comparison_json(const GateResult& result, const Comparison& c) {
+  Json json{{"file", c.file},           {"from", name(c.from.verdict)}, {"to", name(c.to.verdict)},
+            {"change", name(c.change)}, {"detail", reason(c)},          {"cpu", cpu_name(c.cpu)}};
+  if (c.line != 0) json["run_line"] = c.line;
+  if (c.to.verdict == Verdict::wrong || c.to.obstacle == Obstacle::unblamed) json["proven"] = c.to.proven;
+  if (const auto reach = c.reach()) json.update(reach_json(*reach));
+  if (c.finding.empty()) return json;
+  json["finding"] = c.finding;
+  json["reproducer"] = fs::absolute(finding_folder(result, c.finding) / "repro.ll");
+  return json;
+}
+
 }  // namespace
-
-std::string GateResult::section(const Comparison& comparison) const {
-  if (comparison.accepted) return "known";
-  if (fails(comparison)) return "regressed";
-  if (comparison.change == Change::lost_instruction || comparison.change == Change::lost_speed) return "warnings";
-  return comparison.change == Change::same ? "" : name(comparison.change);
-}
-
-size_t GateResult::compared() const {
-  return generated() + std::ranges::count_if(comparisons, [](const Comparison& c) {
-           return c.change != Change::not_comparable && !c.generated;
-         });
-}
-
-size_t GateResult::executed() const {
-  return std::ranges::count_if(comparisons, [](const Comparison& c) { return c.from.executed && c.to.executed; });
-}
-
-NotRunCounts GateResult::not_run() const {
-  NotRunCounts counts = fuzzed ? fuzzed->not_run : NotRunCounts();
-  for (const Comparison& comparison : comparisons) {
-    if (const auto why = comparison.not_run(); why && !comparison.generated) ++counts[why->reason];
-  }
-  return counts;
-}
-
-std::string GateResult::shortfall() const {
-  const auto unrun = left_unrun(*this);
-  if (!unrun.empty() && unrun.front().second.is_error())
-    return "code that should have run could not: " + unrun.front().second.text();
-  if (const std::string lack = fuzzed ? shortfall_of(*fuzzed) : ""; !lack.empty()) return "in --fuzz, " + lack;
-  return compared() == 0 ? "nothing could be compared" : "";
-}
-
-bool GateResult::passed() const {
-  return std::ranges::none_of(comparisons, [&](const Comparison& comparison) { return fails(comparison); });
-}
 
 Json gate_json(const GateResult& result) {
   Json json{{"from", result.from},
@@ -151,28 +162,26 @@ Json gate_json(const GateResult& result) {
                                     {"error", why.is_error()}});
   json["called"] = Json::array();
   json["strips"] = Json::array();
+  json["not_checked"] = Json::array();
   for (const Comparison& comparison : result.comparisons) {
     if (ran_a_strip(comparison)) json["strips"].push_back({{"file", comparison.file}, {"strip", comparison.strip}});
-    if (const auto reach = comparison.reach())
-      json["called"].push_back({{"file", comparison.file}, {"share_run", reach->share}, {"left_out", reach->left_out}});
+    if (const auto reach = comparison.reach(); reach && (comparison.from.executed || comparison.to.executed)) {
+      json["called"].push_back({{"file", comparison.file}});
+      json["called"].back().update(reach_json(*reach));
+    }
+    if (const Objection* gap = comparison.gap()) {
+      json["not_checked"].push_back(comparison_json(result, comparison));
+      json["not_checked"].back().update({{"kind", name(gap->trouble)}, {"cause", gap->cause}, {"remedy", gap->remedy}});
+    }
   }
   for (const auto& [section, heading] : kSections) {
     Json& list = json[section] = Json::array();
-    for (const Comparison* comparison : listed_under(result, section)) {
-      list.push_back({{"file", comparison->file},
-                      {"from", name(comparison->from.verdict)},
-                      {"to", name(comparison->to.verdict)},
-                      {"change", name(comparison->change)},
-                      {"detail", reason(*comparison)},
-                      {"cpu", cpu_name(comparison->cpu)}});
-      if (comparison->line != 0) list.back()["run_line"] = comparison->line;
-      if (comparison->to.verdict == Verdict::wrong || comparison->to.obstacle == Obstacle::unblamed)
-        list.back()["proven"] = comparison->to.proven;
-      if (comparison->finding.empty()) continue;
-      list.back()["finding"] = comparison->finding;
-      list.back()["reproducer"] = fs::absolute(finding_folder(result, comparison->finding) / "repro.ll");
-    }
+    for (const Comparison* comparison : listed_under(result, section))
+      list.push_back(comparison_json(result, *comparison));
   }
+  json["mishaps"] = Json::array();
+  for (const auto& [file, message] : result.mishaps) json["mishaps"].push_back({{"file", file}, {"error", message}});
+  if (!result.stopped.empty()) json["stopped"] = result.stopped;
   json["stale"] = result.stale;
   json["findings"] = Json::array();
   for (const Finding& finding : result.findings)
@@ -180,17 +189,18 @@ Json gate_json(const GateResult& result) {
   return json;
 }
 
-std::string gate_text(const GateResult& result) {
+std::string gate_text(const GateResult& result, bool for_terminal) {
+  const auto shown = [&](Verdict verdict) { return for_terminal ? painted(verdict) : name(verdict); };
   std::string text;
   for (const auto& [section, heading] : kSections) {
     const auto listed = listed_under(result, section);
     if (!listed.empty()) text += fmt::format("{} ({})\n", heading, listed.size());
-    for (size_t i = 0; i < std::min(listed.size(), kMostListed); ++i) {
+    for (size_t i = 0; i < std::min(listed.size(), most_listed(section)); ++i) {
       const Comparison& c = *listed[i];
-      text += fmt::format("  {}: {} -> {} for {}: {}{}\n", c.label(), painted(c.from.verdict), painted(c.to.verdict),
+      text += fmt::format("  {}: {} -> {} for {}: {}{}\n", c.label(), shown(c.from.verdict), shown(c.to.verdict),
                           cpu_name(c.cpu), reason(c), c.finding.empty() ? "" : " [" + c.finding + "]");
     }
-    if (listed.size() > kMostListed) text += fmt::format("  and {} more\n", listed.size() - kMostListed);
+    if (listed.size() > most_listed(section)) text += fmt::format("  and {} more\n", listed.size() - kMostListed);
   }
   for (const Finding& finding : result.findings) {
     text += fmt::format("Cause {}: {}\n{}  began in {}; see {}\n", finding.id, finding.title, diagnosis(finding, "  "),
@@ -209,12 +219,12 @@ std::string gate_markdown(const GateResult& result) {
     if (!listed.empty())
       text += fmt::format("\n### {} ({})\n\n| Input | From | To | What | Cause |\n|---|---|---|---|---|\n", heading,
                           listed.size());
-    for (size_t i = 0; i < std::min(listed.size(), kMostListed); ++i) {
+    for (size_t i = 0; i < std::min(listed.size(), most_listed(section)); ++i) {
       const Comparison& c = *listed[i];
       text += fmt::format("| {} | {} | {} | {} | {} |\n", markdown_text(c.label()), name(c.from.verdict),
                           name(c.to.verdict), markdown_text(reason(c)), c.finding);
     }
-    if (listed.size() > kMostListed) text += fmt::format("\nAnd {} more.\n", listed.size() - kMostListed);
+    if (listed.size() > most_listed(section)) text += fmt::format("\nAnd {} more.\n", listed.size() - kMostListed);
   }
   for (const Finding& finding : result.findings) {
     const std::string reproducer = read_text(finding_folder(result, finding.id) / "repro.ll");
@@ -248,19 +258,26 @@ std::string gate_junit(const GateResult& result) {
   for (const Comparison& c : result.comparisons) {
     const std::string message = fmt::format("{} -> {}: {}", name(c.from.verdict), name(c.to.verdict), reason(c));
     const NotRun why = c.not_run().value_or(NotRun());
-    if (result.fails(c)) {
+    const std::string section = GateResult::section(c);
+    if (section == "regressed") {
       add(c.label(), "failure", message,
           c.finding.empty() ? message : "Reproducer: " + (finding_folder(result, c.finding) / "repro.ll").string());
+    } else if (const Objection* gap = c.gap()) {
+      add(c.label(), "error", gap->cause, with_remedy(*gap));
+    } else if (section == "known" || (c.change > Change::fixed && c.change < Change::lost_instruction)) {
+      add(c.label(), "skipped", fmt::format("{}: {}", section, message));
     } else if (why.was_wanted()) {
-      add(c.label(), why.is_error() ? "error" : "skipped", "not run: " + why.text());
-    } else if (c.accepted || (c.change > Change::fixed && c.change < Change::lost_instruction)) {
-      add(c.label(), "skipped", result.section(c) + ": " + message);
+      add(c.label(), "skipped", "not run: " + why.text());
     } else {
-      add(c.label(), "", "", c.change == Change::same ? "" : message);
+      add(c.label(), "", "", std::string(trim((c.change == Change::same ? "" : message + "\n") + unrun_part(c))));
     }
   }
-  for (const auto& [file, message] : result.remarks.errors) add(file, "error", message);
-  if (counts["error"] == 0 && !result.shortfall().empty()) add("gate", "error", result.shortfall());
+  for (const auto* errors : {&result.remarks.errors, &result.mishaps}) {
+    for (const auto& [file, message] : *errors) add(file, "error", message);
+  }
+  if (!result.stopped.empty() || (counts["error"] == 0 && !result.shortfall().empty()))
+    add("gate", "error", result.shortfall());
+  suite.put("system-out", xml_safe(gate_text(result, false)));
   suite.put("<xmlattr>.name", xml_safe(fmt::format("LLVM {} to {}", result.from, result.to)));
   suite.put("<xmlattr>.tests", suite.count("testcase"));
   suite.put("<xmlattr>.failures", counts["failure"]);

@@ -3,7 +3,10 @@
 #include <mutex>
 
 #include "corpus/shipped.hpp"
+#include "gate/defects.hpp"
+#include "gate/result.hpp"
 #include "support/error.hpp"
+#include "support/interrupt.hpp"
 #include "toolchains/examine/confirm.hpp"
 #include "toolchains/find/discover.hpp"
 #include "triage/investigation.hpp"
@@ -14,6 +17,12 @@ namespace convfuzz {
 namespace {
 
 constexpr int kMostRepeats = 5;
+
+const Objection* first_open(const std::vector<Objection>& objections, bool is_regression) {
+  const auto found = std::ranges::find_if(
+      objections, [&](const Objection& one) { return !one.accepted && one.is_regression == is_regression; });
+  return found == objections.end() ? nullptr : &*found;
+}
 
 }  // namespace
 
@@ -39,12 +48,17 @@ std::optional<NotRun> Comparison::not_run() const {
 }
 
 std::optional<Reach> Comparison::reach() const {
-  if (!from.executed || !to.executed || from.reach.share == 0 || to.reach.share == 0) return std::nullopt;
-  return from.reach.share < to.reach.share ? from.reach : to.reach;
+  const std::optional<Reach> least = lesser_reach(from, to);
+  return origin() == Origin::user || (least && least->share > 0) ? least : std::nullopt;
 }
 
-Gate::Gate(Toolchain from, Toolchain to, InputOptions options, Limits limits, int jobs, fs::path out)
+const Objection* Comparison::regression() const { return first_open(objections, true); }
+
+const Objection* Comparison::gap() const { return first_open(objections, false); }
+
+Gate::Gate(Toolchain from, Toolchain to, Origin origin, InputOptions options, Limits limits, int jobs, fs::path out)
     : versions_{std::move(from), std::move(to)},
+      origin_(origin),
       options_(std::move(options)),
       limits_(limits),
       pool_(jobs),
@@ -65,7 +79,7 @@ Observation Gate::observe(WarmTools& tools, const Toolchain& toolchain, const In
   outcome = examine(tools, toolchain, kernel, limits_for(input.file, toolchain), versions_);
   Observation seen = observation_of(outcome);
   if (!kernel.harness) seen.not_run = input.not_run;
-  if (kernel.has_programs()) seen.reach = reach_of(kernel, outcome.execution);
+  if (origin_ == Origin::user || kernel.has_programs()) seen.reach = reach_of(kernel, outcome.execution);
   // From here on the output is the kernel's assembly, or nothing.
   if (outcome.verdict != Verdict::ok || asks_for_object(kernel.configuration)) {
     outcome.output.clear();
@@ -85,31 +99,41 @@ void Gate::measure_again(const Kernel& kernel, Comparison& comparison) {
       seen->seconds = turn == 0 ? again.seconds : std::min(seen->seconds, again.seconds);
       seen->memory = turn == 0 ? again.memory : std::min(seen->memory, again.memory);
     }
-    comparison.change = compare(comparison.from, comparison.to);
+    comparison.change = compare(comparison.from, comparison.to, origin_);
   }
 }
 
 Comparison Gate::compare_input(const Input& input, WarmTools& tools) {
   std::array<Outcome, 2> outcomes;
   Comparison comparison{input.file, input.line, input.kernel.targets().front().cpu};
+  comparison.shipped = origin_ == Origin::shipped;
+  const ir::Facts& facts = input.kernel.ir.facts();
+  comparison.wants_cpu = comparison.cpu.empty() && (facts.has_target_intrinsics || facts.scalable);
   comparison.from = observe(tools, from(), input, outcomes[0]);
   comparison.to = observe(tools, to(), input, outcomes[1]);
   require_acceptable(input, outcomes, std::array{from(), to()});
   if (outcomes[0].obstacle == Obstacle::unblamed && !is_right(outcomes[1], input.kernel))
     blame_input(input, outcomes[0]);
-  if (!outcomes[0].output.empty() && !outcomes[1].output.empty()) {
+  if (comparison.from.verdict == Verdict::ok && comparison.to.verdict == Verdict::ok) {
+    comparison.to.defect = find_defect(tools, input.kernel, {&from(), &to()}, {outcomes[0].output, outcomes[1].output},
+                                       comparison.from.executed, limits_);
+  }
+  if (!outcomes[0].output.empty() && !outcomes[1].output.empty() && comparison.to.defect.empty()) {
     const auto speeds =
         measure_speeds(tools, input.kernel, {&from(), &to()}, {outcomes[0].output, outcomes[1].output}, limits_);
     comparison.from.speed = speeds[0];
     comparison.to.speed = speeds[1];
   }
-  comparison.change = compare(comparison.from, comparison.to);
+  comparison.change = compare(comparison.from, comparison.to, origin_);
   // That one side passed is so far only a worker's word, and heap corruption can hide in a worker.
-  if (comparison.change == Change::broken || comparison.change == Change::fixed) {
-    const bool broken = comparison.change == Change::broken;
+  const bool broken = comparison.change == Change::broken;
+  Observation& passing = broken ? comparison.from : comparison.to;
+  if ((broken || comparison.change == Change::fixed) && passing.verdict == Verdict::ok) {
     const Outcome stock = confirm(broken ? from() : to(), input.kernel, limits_, versions_, true);
-    Observation& passing = broken ? comparison.from : comparison.to;
-    if (stock.verdict != passing.verdict || stock.executed() != passing.executed) passing = observation_of(stock);
+    if (stock.verdict != passing.verdict || stock.executed() != passing.executed) {
+      passing = observation_of(stock);
+      passing.reach = reach_of(input.kernel, stock.execution);
+    }
     // It is the program that is wrong on the one side that must have been right on the other.
     const Outcome& failing = outcomes.at(broken ? 1 : 0);
     if (input.kernel.has_programs() && failing.verdict == Verdict::wrong && passing.executed &&
@@ -117,7 +141,7 @@ Comparison Gate::compare_input(const Input& input, WarmTools& tools) {
       passing.executed = false;
       passing.not_run = stock.execution.not_run;
     }
-    comparison.change = compare(comparison.from, comparison.to);
+    comparison.change = compare(comparison.from, comparison.to, origin_);
   }
   if (outcomes[1].obstacle == Obstacle::unblamed && comparison.change != Change::broken)
     blame_input(input, outcomes[1]);
@@ -127,10 +151,13 @@ Comparison Gate::compare_input(const Input& input, WarmTools& tools) {
     Comparison part = compare_input(*input.strip, tools);
     // Where both are right, the whole says more about cost and speed.
     const bool both_right = part.from.verdict == Verdict::ok && part.to.verdict == Verdict::ok;
-    if (!both_right && (is_regression(part.change, true) || !is_regression(comparison.change, true))) return part;
+    if (part.change == Change::broken || part.to.obstacle == Obstacle::undecided ||
+        (!both_right && (is_regression(part.change, true) || !is_regression(comparison.change, false))))
+      return part;
     for (const auto& [whole, ran] : {std::pair(&comparison.from, &part.from), std::pair(&comparison.to, &part.to)}) {
       whole->executed = ran->executed;
       whole->not_run = ran->not_run;
+      whole->reach = ran->reach;
     }
     comparison.strip = part.strip;
   }
@@ -138,33 +165,43 @@ Comparison Gate::compare_input(const Input& input, WarmTools& tools) {
   return comparison;
 }
 
-std::vector<Comparison> Gate::compare_files(const std::vector<fs::path>& files, Remarks& remarks,
-                                            const std::function<void(size_t)>& on_progress) {
-  std::vector<std::pair<std::vector<Comparison>, Remarks>> results(files.size());
+void Gate::compare_files(const std::vector<fs::path>& files, GateResult& result,
+                         const std::function<void(size_t)>& on_progress) {
+  std::vector<GateResult> parts(files.size());
   std::mutex mutex;
   size_t done = 0;
-  pool_.for_each(files.size(), [&](size_t i, WarmTools& tools) {
-    auto& [comparisons, own] = results[i];
-    const auto noting_errors = [&, &own = own](const auto& work) {
+  const auto compare_file = [&](size_t i, WarmTools& tools) {
+    GateResult& own = parts[i];
+    const auto noting_errors = [&](const auto& work) {
       try {
         work();
       } catch (const InputError& error) {
-        own.errors.push_back({files[i], error.what()});
+        own.remarks.errors.push_back({files[i], error.what()});
+      } catch (const MachineError& error) {
+        throw_if_stopped();  // The signal may have ended the compiler first.
+        own.mishaps.push_back({files[i], fmt::format("{}: {}", files[i].string(), error.what())});
       }
     };
     std::vector<Input> inputs;
-    noting_errors([&, &own = own] { inputs = load_inputs(files[i], options_, versions_, own); });
-    for (const Input& input : inputs)
-      noting_errors([&, &all = comparisons] { all.push_back(compare_input(input, tools)); });
+    noting_errors([&] { inputs = load_inputs(files[i], options_, versions_, own.remarks); });
+    for (const Input& input : inputs) noting_errors([&] { own.comparisons.push_back(compare_input(input, tools)); });
     const std::scoped_lock lock(mutex);
     on_progress(++done);
-  });
-  std::vector<Comparison> all;
-  for (auto& [comparisons, own] : results) {
-    std::ranges::move(comparisons, std::back_inserter(all));
-    remarks += own;
+  };
+  const auto gather = [&] {
+    for (GateResult& own : parts) {
+      std::ranges::move(own.comparisons, std::back_inserter(result.comparisons));
+      std::ranges::move(own.mishaps, std::back_inserter(result.mishaps));
+      result.remarks += own.remarks;
+    }
+  };
+  try {
+    pool_.for_each(files.size(), compare_file);
+  } catch (...) {
+    gather();
+    throw;
   }
-  return all;
+  gather();
 }
 
 void Gate::add_versions_between() {
@@ -200,7 +237,7 @@ void Gate::find_cause(Comparison& comparison, bool may_guess) {
     before.execution.right_programs[failure.execution.program] = true;
   }
   std::vector<Observed> observed{{&to(), failure}};
-  if (!before.failed()) observed.insert(observed.begin(), {&from(), before});
+  if (before.verdict == Verdict::ok) observed.insert(observed.begin(), {&from(), before});
   Investigation investigation(pool_, kernel, observed, versions_, limits_for(comparison.file, to()));
   investigation.is_stored = [&](const Cause& cause) { return archive_.has_key(cause); };
   investigation.adds_nothing = [&](const Cause& cause) { return archive_.place_for(cause) == Archive::Place::none; };

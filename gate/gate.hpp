@@ -7,6 +7,8 @@
 
 namespace convfuzz {
 
+struct GateResult;
+
 Observation observation_of(const Outcome& outcome);
 
 /// One input on both toolchains.
@@ -21,7 +23,9 @@ struct Comparison {
   std::vector<std::string> ids;  ///< All that a list of known failures may call that cause.
   std::string strip;             ///< The extent of what stood in for a layer that is too large to run.
   bool generated = false;
-  bool accepted = false;  ///< It is in the list of known failures.
+  bool shipped = false;
+  bool wants_cpu = false;             ///< It has a target's own instructions, and names no CPU.
+  std::vector<Objection> objections;  ///< Once the gate is settled.
   /// Kept while it waits to be minimized, with what the new toolchain did.
   std::optional<std::pair<Kernel, Outcome>> failure;
 
@@ -29,19 +33,24 @@ struct Comparison {
   std::string label() const { return Input{file, line}.label(); }
   /// The gravest reason why code that compiled was not run.
   std::optional<NotRun> not_run() const;
-  /// What both sides have run of a kernel that convfuzz made the calls of. Nothing for any other.
+  /// What both sides have run of it. Nothing where that was not measured.
   std::optional<Reach> reach() const;
+  Origin origin() const { return generated ? Origin::generated : shipped ? Origin::shipped : Origin::user; }
+  /// The first objection that is not accepted: one that is a regression, and one that is not. Null for none.
+  const Objection* regression() const;
+  const Objection* gap() const;
 };
 
 /// Compares two toolchains.
 class Gate {
  public:
   /// Reproducers go into the store at `out`, which is made when there is one.
-  Gate(Toolchain from, Toolchain to, InputOptions options, Limits limits, int jobs, fs::path out);
+  Gate(Toolchain from, Toolchain to, Origin origin, InputOptions options, Limits limits, int jobs, fs::path out);
 
-  /// A file that cannot be read is an error in `remarks`.
-  std::vector<Comparison> compare_files(const std::vector<fs::path>& files, Remarks& remarks,
-                                        const std::function<void(size_t done)>& on_progress);
+  /// Adds to `result` as it goes, so that what was done is there when it throws. A file that cannot be read is an error
+  /// in its remarks, and one on which the machine fails is a mishap.
+  void compare_files(const std::vector<fs::path>& files, GateResult& result,
+                     const std::function<void(size_t done)>& on_progress);
   /// Minimizes an input that the new toolchain breaks, and notes the finding in it. When it `may_guess`, a message that
   /// has led to no new finding several times is taken for the same cause.
   void find_cause(Comparison& comparison, bool may_guess);
@@ -65,6 +74,7 @@ class Gate {
 
   std::vector<Toolchain> versions_;  ///< From the old one to the new one.
   bool searched_between_ = false;
+  Origin origin_;  ///< Of the files.
   InputOptions options_;
   Limits limits_;
   ThreadPool pool_;

@@ -183,7 +183,8 @@ class CommandLine {
     command->add_flag("--no-seeds", options_.no_seeds, "Use none of the shipped corpus");
     CLI::Option* known =
         command->add_option("--known", options_.known, "A list of accepted failures")->type_name("FILE");
-    command->add_flag("--write-known", options_.write_known, "Add this run's regressions to that list")->needs(known);
+    command->add_flag("--write-known", options_.write_known, "Add what keeps this run from passing to that list")
+        ->needs(known);
     command->add_flag("--strict", options_.strict, "Fail on a lost instruction or lost speed too");
     command->add_option("--junit", options_.junit, "Write JUnit XML")->type_name("FILE");
     command->add_option("--markdown", options_.markdown, "Write a summary for a pull request")->type_name("FILE");

@@ -26,16 +26,17 @@ jobs:
           git clone --depth 1 "$CONVFUZZ_URL" /opt/convfuzz
           /opt/convfuzz/scripts/run toolchains install "$FROM" "$TO"
       # Name folders of your own layers after `gate` to compare them in place of the shipped corpus.
+      # Exit 3 names those that could not be checked: mend them, or accept them once with --write-known.
       - name: Compare
         run: |
           touch convfuzz-known.txt
           /opt/convfuzz/build/convfuzz gate --from "$FROM" --to "$TO" --run \
             --known convfuzz-known.txt --junit gate.xml --markdown gate.md
       - name: Summarize
-        if: ${{ !cancelled() }}
+        if: ${{ always() }}
         run: if [ -f gate.md ]; then cat gate.md >>"$GITHUB_STEP_SUMMARY"; fi
       - uses: actions/upload-artifact@v7
-        if: ${{ !cancelled() }}
+        if: ${{ always() }}
         with:
           name: gate
           path: |

@@ -117,7 +117,7 @@ TEST_F(Calls, ASpillingToolchainLosesSpeed) {
   const Invocation slower = gate({"--strict", "--from=22", "--to", scratch / "spilling", dump, "--", triple});
   EXPECT_EQ(slower.code, 1) << slower.output;
   EXPECT_EQ(slower.json()["regressed"].at(0)["change"], "lost_speed");
-  EXPECT_EQ(gate({"--from=22", "--to", scratch / "spilling", dump, "--", triple}).code, 0);
+  EXPECT_EQ(gate({"--from=22", "--to", scratch / "spilling", dump, "--", triple}).json()["warnings"].size(), 1);
   EXPECT_EQ(gate({"--strict", "--from=22", "--to=22", dump}).code, 0);
 }
 

@@ -76,11 +76,11 @@ TEST_F(EarnedPass, AMissingToolIsNamed) {
   EXPECT_THAT(gate({passing}, {"/usr/bin/env", "PATH=/nowhere"}).log, HasSubstr("C compiler"));
 }
 
-TEST_F(EarnedPass, WhatTheHostLacksIsAWarningAndASkippedTest) {
+TEST_F(EarnedPass, WhatTheHostCannotRunIsAnError) {
   const Invocation answer = gate({passing, "--", "-mtriple=x86_64-apple-macosx"});
-  EXPECT_EQ(answer.code, 0);
-  EXPECT_THAT(answer.output, testing::AllOf(HasSubstr("Warning"), HasSubstr("1 other_system")));
-  EXPECT_THAT(junit(), HasSubstr("<skipped message=\"not run"));
+  EXPECT_EQ(answer.code, 3);
+  EXPECT_THAT(answer.output, testing::AllOf(HasSubstr("Remedy"), HasSubstr("1 other_system")));
+  EXPECT_THAT(junit(), HasSubstr("<error message=\"not run"));
 }
 
 TEST_F(EarnedPass, AnUnreadableFileDoesNotStopTheRest) {

@@ -26,7 +26,7 @@ void read_as(std::string_view reader, std::string_view text) {
   } else if (reader == "tuning-log") {
     import_tuning_log(text);
   } else if (reader == "known") {
-    KnownFailures(std::string(text), "known.txt").accepts("layers/a.ll");
+    KnownFailures(std::string(text), "known.txt").add(Trouble::crash, "layers/a.ll", "why");
   } else if (reader == "compiler-log") {
     for (const int status : {SIGSEGV, SIGABRT, 1 << 8}) judge({.status = status, .log = std::string(text)}).summary();
   } else {

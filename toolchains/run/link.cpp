@@ -7,6 +7,7 @@
 #include "targets/features.hpp"
 #include "toolchains/binary/elf.hpp"
 #include "toolchains/binary/machine_code.hpp"
+#include "toolchains/binary/needs.hpp"
 #include "toolchains/programs/protocol.hpp"
 
 namespace convfuzz {
@@ -14,19 +15,6 @@ namespace {
 
 using Reason = NotRun::Reason;
 using Result = Execution::Result;
-
-std::vector<std::string_view> undefined_symbols(std::string_view object) {
-  const Elf elf(object);
-  std::vector<std::string_view> names;
-  for (const Elf64_Shdr& section : elf.sections()) {
-    if (section.sh_type != SHT_SYMTAB) continue;
-    for (const Elf64_Sym& symbol : elf.entries<Elf64_Sym>(section)) {
-      if (symbol.st_shndx == SHN_UNDEF && symbol.st_name != 0)
-        names.push_back(elf.text(section.sh_link, symbol.st_name));
-    }
-  }
-  return names;
-}
 
 /// The calling convention of these differs between LLVM versions and run-time libraries, so a wrong result would prove
 /// nothing.
