@@ -22,6 +22,7 @@ struct Flag {
 constexpr std::pair<std::string_view, ir::Flags> kLicences[] = {
     {"fp-contract", ir::kContract},
     {"enable-unsafe-fp-math", ir::kFastMath},
+    {"force-vector-width", ir::kReassociate},  // As a loop's hint does, it lets the vectorizer reorder sums.
     {"enable-no-infs-fp-math", ir::kNoInfinities},
     {"enable-no-nans-fp-math", ir::kNoNans},
     {"enable-no-signed-zeros-fp-math", ir::kNoSignedZeros},
@@ -33,17 +34,49 @@ constexpr std::pair<std::string_view, ir::Flags> kLicences[] = {
 // From here on only instructions can say that they meet no NaN.
 constexpr int kNoNansFlagUntil = 23;
 
-// These change how code is made, and never what a right program computes. The last are passes, as `opt` took them
-// before LLVM 14.
+// These change how code is made, and never what a right program computes.
 constexpr std::string_view kHarmless =
-    "verify-machineinstrs disable-verify global-isel global-isel-abort fast-isel relocation-model code-model "
+    "verify-machineinstrs global-isel global-isel-abort fast-isel relocation-model code-model "
     "frame-pointer disable-fp-elim function-sections data-sections filetype asm-verbose x86-asm-syntax "
     "aarch64-neon-syntax show-mc-encoding regalloc optimize-regalloc disable-lsr disable-cgp enable-misched "
     "enable-post-misched opt-bisect-limit opt-disable debug-counter trap-unreachable opaque-pointers "
-    "enable-no-trapping-fp-math aarch64-sve-vector-bits-min aarch64-sve-vector-bits-max O0 O1 O2 O3 Os Oz passes "
-    "verify-each instcombine aggressive-instcombine instsimplify loop-vectorize slp-vectorizer vector-combine gvn sroa "
-    "mem2reg licm indvars simplifycfg loop-unroll loop-rotate loop-idiom early-cse early-cse-memssa dse memcpyopt "
-    "reassociate bdce adce sccp ipsccp correlated-propagation jump-threading inline float2int";
+    "enable-no-trapping-fp-math aarch64-sve-vector-bits-min aarch64-sve-vector-bits-max O0 O1 O2 O3 Os Oz "
+    "verify-each force-vector-interleave";
+
+// The passes that keep a program's meaning, with the pipelines and adaptors that hold them. One that instruments code,
+// or that takes functions away, does not. Before LLVM 14 each was a flag of its own.
+constexpr std::string_view kKeepingPasses =
+    "default lto thinlto lto-pre-link thinlto-pre-link module cgscc function loop loop-mssa devirt repeat require "
+    "invalidate verify adce aggressive-instcombine alignment-from-assumptions alloc-token always-inline "
+    "annotation-remarks annotation2metadata argpromotion bdce break-crit-edges called-value-propagation "
+    "callsite-splitting canonicalize-aliases cg-profile chr codegenprepare consthoist constmerge "
+    "constraint-elimination coro-annotation-elide coro-cleanup coro-cond coro-early coro-elide coro-split "
+    "correlated-propagation dce deadargelim dfa-jump-threading div-rem-pairs drop-unnecessary-assumes dse early-cse "
+    "early-cse-memssa ee-instrument elim-avail-extern expand-memcmp expand-reductions extra-simple-loop-unswitch-passes "
+    "flattencfg float2int forceattrs function-attrs globaldce globalopt globalsplit gvn gvn-hoist gvn-sink indvars "
+    "infer-alignment inferattrs inject-tli-mappings inline instcombine instnamer instsimplify interleaved-access "
+    "interleaved-load-combine ipsccp irce jump-threading lcssa libcalls-shrinkwrap licm load-store-vectorizer "
+    "loop-deletion loop-distribute loop-flatten loop-fusion loop-idiom loop-idiom-vectorize loop-instsimplify "
+    "loop-interchange loop-load-elim loop-reduce loop-rotate loop-simplify loop-simplifycfg loop-sink loop-unroll "
+    "loop-unroll-and-jam loop-unroll-full loop-vectorize loop-versioning lower-constant-intrinsics lower-expect "
+    "lower-switch mem2reg memcpyopt memprof-remove-attributes mergefunc mergeicmps mldst-motion move-auto-init "
+    "nary-reassociate newgvn openmp-opt openmp-opt-cgscc reassociate recompute-globalsaa reg2mem "
+    "rel-lookup-table-converter rpo-function-attrs scalarize-masked-mem-intrin scalarizer sccp "
+    "separate-const-offset-from-gep simple-loop-unswitch simplifycfg sink slp-vectorizer slsr speculative-execution "
+    "sroa tailcallelim transform-warning typepromotion vector-combine";
+
+bool keeps_meaning(const Flag& flag) {
+  static const std::vector<std::string> harmless = split(kHarmless), passes = split(kKeepingPasses);
+  if (flag.name != "passes" && flag.name != "p") return has(harmless, flag.name) || has(passes, flag.name);
+  std::string names;
+  int depth = 0;  // Of the brackets around a pass's parameters.
+  for (const char letter : flag.value) {
+    depth += letter == '<' ? 1 : 0;
+    if (depth == 0) names += letter;
+    depth -= letter == '>' ? 1 : 0;
+  }
+  return std::ranges::all_of(split(names, "(),"), [&](const std::string& name) { return has(passes, name); });
+}
 
 constexpr std::string_view kNotCompiling[] = {
     "h",       "help",         "help-hidden",           "help-list",     "help-list-hidden",
@@ -58,7 +91,6 @@ std::optional<Flag> find_flag(const Configuration& configuration, std::string_vi
 }  // namespace
 
 ir::Environment environment_of(const Configuration& configuration) {
-  static const std::vector<std::string> harmless = split(kHarmless);
   ir::Environment environment{.optimized = !configuration.opt.empty()};
   for (const auto* flags : {&configuration.opt, &configuration.flags}) {
     for (const std::string& text : *flags) {
@@ -66,7 +98,7 @@ ir::Environment environment_of(const Configuration& configuration) {
       const auto* licence = std::ranges::find(kLicences, flag.name, &std::pair<std::string_view, ir::Flags>::first);
       if (licence != std::end(kLicences)) {
         environment.flags |= flag.is_off() ? 0 : licence->second;
-      } else if (!has(harmless, flag.name)) {
+      } else if (!keeps_meaning(flag)) {
         environment.unmodelled = text;
       }
     }

@@ -165,9 +165,7 @@ class MainWriter {
     (slot.checked.empty() ? compares_ : masks_) = true;
     if (!slot.checked.empty())
       return check(Name("@harness.differs.where"), {start, expected, define_data("checked", slot.checked, {}), length});
-    const bool floats = slot.lane.is_float();
-    check(Name("@harness.differs"), {start, expected, length, size(floats ? lane_bytes(slot.lane) - 1 : 0),
-                                     Value::number(Type::integer(8), floats ? 0x80 : 0)});
+    check(Name("@harness.differs"), {start, expected, length, size(0), Value::number(Type::integer(8), 0)});
   }
 
   const Type bytes_ = Type::pointer_to(Type::integer(8));

@@ -14,16 +14,13 @@ constexpr char kFiller = 0x5a;
 
 /// What the bytes from `begin` to `end` must hold.
 void expect(Slot& slot, const machine::Object& object, size_t begin, size_t end) {
-  const size_t size = static_cast<size_t>(slot.lane.bits) / 8;
   bool is_open = false;
   for (size_t at = begin; at < end; ++at) {
     const machine::Byte byte = object.bytes[at];
     const unsigned checked = byte.poison || byte.address ? 0 : ~byte.unknown & 0xffU;
     slot.expected += static_cast<char>(byte.bits & checked);
     slot.checked += static_cast<char>(checked);
-    const bool sign_of_zero = slot.lane.is_float() && checked == 0x7f && (at + 1) % size == 0 &&
-                              slot.expected.ends_with(std::string(size, '\0'));
-    is_open = is_open || (checked != 0xff && !sign_of_zero);
+    is_open = is_open || checked != 0xff;
   }
   if (slot.checked.find_first_not_of('\0') == std::string::npos) slot.expected.clear();
   if (!is_open || slot.expected.empty()) slot.checked.clear();
@@ -131,7 +128,14 @@ std::optional<Call> replay(const Module& module, const Function& kernel, Call in
 }
 
 bool is_partly_open(const Call& call) {
-  return std::ranges::any_of(call, [](const Slot& slot) { return !slot.checked.empty(); });
+  return std::ranges::any_of(call, [](const Slot& slot) {
+    const size_t size = static_cast<size_t>(slot.lane.bits) / 8;
+    for (size_t at = 0; at < slot.checked.size(); ++at) {
+      const bool is_sign = slot.lane.is_float() && slot.checked[at] == '\x7f' && (at + 1) % size == 0;
+      if (slot.checked[at] != '\xff' && !is_sign) return true;
+    }
+    return false;
+  });
 }
 
 }  // namespace convfuzz::ir

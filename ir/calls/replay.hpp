@@ -17,7 +17,7 @@ struct Slot {
   std::string bytes;
   size_t offset = 0;  ///< Where the parameter points.
   size_t alignment = 1;
-  Type lane = Type::integer(8);  ///< How to print it. Where these are floats, +0 equals -0.
+  Type lane = Type::integer(8);  ///< How to print it.
   std::string expected;          ///< Empty when the kernel does not write it.
   std::string checked;           ///< The bits of `expected` that every right compiler gives. Empty for all.
   std::vector<Link> links;
@@ -40,7 +40,7 @@ using Call = std::vector<Slot>;
 std::optional<Call> replay(const Module& module, const Function& kernel, Call inputs, Layout layout,
                            const Environment& environment, size_t work);
 
-/// Whether some of its output is left open.
+/// Whether more of its output is left open than the signs of floats.
 bool is_partly_open(const Call& call);
 
 /// Text to append to the module of `kernel`: a `main` that returns 0 when every call gives what is expected.

@@ -76,26 +76,6 @@ void check_match(const Step& step, const Function& callee, Name convention) {
 
 }  // namespace
 
-void Machine::check_module() const {
-  if (!environment_.unmodelled.empty()) unsupported("the flag " + environment_.unmodelled);
-  for (const Entity& entity : module_.entities) {
-    const bool is_odd =
-        entity.kind == Entity::Kind::layout ? !is_usual_layout(entity) : entity.kind == Entity::Kind::unknown;
-    if (is_odd || entity.kind == Entity::Kind::assembly) unsupported(entity.text.substr(0, 60));
-  }
-  for (const Variable& variable : module_.variables) {
-    if (variable.role() == Variable::Role::destructors) unsupported(std::string(variable.name.text()));
-    const Attribute* section = find(variable.placement, Attr::unknown);
-    if (section != nullptr && variable.role() == Variable::Role::data)
-      unsupported(fmt::format("the {} of {}", section->key.text(), variable.name.text()));
-  }
-  // LLVM knows what these do, and makes calls of them by itself.
-  for (const Function& function : module_.functions) {
-    if (function.is_defined() && find_library_function(function.name) != nullptr)
-      unsupported(fmt::format("a definition of {}", function.name.text()));
-  }
-}
-
 void Machine::run_constructors() {
   const auto list = std::ranges::find(module_.variables, Variable::Role::constructors, &Variable::role);
   if (list == module_.variables.end() || !list->initial.contents) return;

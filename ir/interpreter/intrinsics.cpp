@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "ir/interpreter/machine.hpp"
+#include "support/random.hpp"
 
 namespace convfuzz::ir::machine {
 namespace {
@@ -22,23 +23,31 @@ Lanes run_reduce(const Inputs& in) {
   return {total};
 }
 
-/// Only the sum of the lanes is specified. Two of the ways are those of real instructions, and the third differs from
-/// the first whatever the inputs are.
+/// Only the sum of the lanes is specified, and each execution may spread it in its own way. The first two ways are
+/// those of real instructions, the third mixes them, and the others also move arbitrary shares between the lanes.
 Lanes run_partial_reduce(const Inputs& in) {
   const Type type = in.result().lane;
   const auto add = [&](Cell& sum, Cell term) { sum = combine(in, Op::add, type, 0, sum, term); };
   Lanes result = in[0];
-  if (result.empty() || in[1].size() % result.size() != 0) unsupported("a malformed partial reduction");
-  const size_t way = result.size() == 1 ? 0 : in.machine.choices.choose(Choices::Subject::partial_reduction, 3);
+  if (result.empty() || in[1].size() % result.size() != 0 || !type.is_integer())
+    unsupported("a malformed partial reduction");
+  const size_t way = result.size() == 1 ? 0 : in.machine.choices.choose(Choices::Subject::partial_reduction, 5);
+  // No two executions of a run have spent the same.
+  Random random(in.machine.spent());
+  const bool by_neighbours = way == 1 || (way == 2 && random.percent(50));
   for (size_t lane = 0; lane < in[1].size(); ++lane)
-    add(result[way == 1 ? lane / (in[1].size() / result.size()) : lane % result.size()], in[1][lane]);
-  if (way != 2) return result;
-  Lanes moved(result.size());
-  for (const Cell cell : result) add(moved.back(), cell);
-  const Bits share = truncate(result.front().bits + 1, type.bits);
-  add(moved.front(), {share});
-  add(moved.back(), {truncate(-share, type.bits)});
-  return moved;
+    add(result[by_neighbours ? lane / (in[1].size() / result.size()) : lane % result.size()], in[1][lane]);
+  if (way < 3) return result;
+  Cell total;
+  for (const Cell cell : result) add(total, cell);
+  if (!total.known()) return Lanes(result.size(), total);
+  // The shares of the two ways differ in every bit.
+  for (size_t lane = 1; lane < result.size(); ++lane) {
+    const Bits share = truncate(way == 3 ? random.next() : ~random.next(), type.bits);
+    add(result[lane], {share});
+    add(result[0], {truncate(-share, type.bits)});
+  }
+  return result;
 }
 
 Lanes run_cttz_elts(const Inputs& in) {

@@ -85,7 +85,9 @@ struct Application {
     Cell result{.bits = lane.bits, .history = history};
     if (!to.is_float()) return result;
     const bool either_zero = (op == Op::minnum || op == Op::maxnum) && (x[0] ^ x[1]) == sign_bit(from);
-    if ((lane.bits & ~sign_bit(to)) == 0 && (either_zero || (flags & kReassociate) != 0)) result.unknown = sign_bit(to);
+    // Where nothing is infinite, (x + 1) * y may be fused as x * y + y.
+    const bool distributes = op == Op::fmul && (flags & kContract) != 0 && (flags & kNoInfinities) != 0;
+    if ((lane.bits & ~sign_bit(to)) == 0 && (either_zero || distributes || (flags & kReassociate) != 0)) result.unknown = sign_bit(to);
     return with_fast_math(result, to, flags);
   }
 

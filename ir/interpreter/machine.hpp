@@ -173,6 +173,8 @@ Lanes wide_constant(std::string_view digits, const Shape& shape);
 /// One lane of a comparison, a sum or a difference in which an address takes part. Nothing for another operation.
 std::optional<Cell> apply_to_addresses(const Inputs& in, Cell a, Cell b);
 Lanes run_address_cast(const Inputs& in);
+/// The allocas that have a `lifetime.start`, with the pointers that lead from them to it.
+Names allocas_with_lifetimes(const Function& function);
 /// The handler of a step that is `special`.
 Handler prepare_special(Step& step);
 

@@ -50,6 +50,14 @@ bool is_named(Name function, std::string_view name) {
   return rest.starts_with(name) && (rest.size() == name.size() || rest.substr(name.size()) == "f");
 }
 
+/// Whether `opt` may turn this power into one that is less accurate: exp10(y), or exp2(n * y) where that product rounds.
+bool is_rewritten_power(double base, double exponent, Type type) {
+  int n = 0;
+  if (std::frexp(base, &n) != 0.5) return base == 10;
+  const double product = (n - 1) * exponent;
+  return std::fma(n - 1, exponent, -product) != 0 || to_double(from_double(product, type), type) != product;
+}
+
 Cell apply_inexact(const Inexact& function, const Inputs& in, size_t lane) {
   const Type type = in.result().lane;
   const Cell a = in[0].at(lane), b = in[in.size() - 1].at(lane);
@@ -58,6 +66,7 @@ Cell apply_inexact(const Inexact& function, const Inputs& in, size_t lane) {
   const bool has_licence = (in.step.flags & (kApproximate | kReassociate | kNoSignedZeros | kFlushesSubnormals)) != 0;
   if (!a.known() || !b.known() || type.bits < 32 || has_licence) return open;
   const double x = to_double(a.bits, type), y = to_double(b.bits, type);
+  if (function.op == Op::pow && in.machine.environment().optimized && is_rewritten_power(x, y, type)) return open;
   const long double precise = function.precise(x, y);
   const double ours =
       type.bits == 32 ? function.single(static_cast<float>(x), static_cast<float>(y)) : function.wide(x, y);
@@ -66,7 +75,9 @@ Cell apply_inexact(const Inexact& function, const Inputs& in, size_t lane) {
   const long double error = ours == 0 ? (precise == 0 ? 0 : 1) : std::fabs(precise - ours) / place / 2;
   // LLVM turns some powers into other functions, so the same library is not enough for those.
   const bool is_same_call = in.machine.environment().native && function.op != Op::pow;
-  const bool is_settled = is_same_call ? error < 0.49 : function.is_accurate && error < 0.07;
+  // A sine and a cosine may become one sincos, which is off by up to 0.56 of the last place in its own way.
+  const double margin = function.op == Op::sin || function.op == Op::cos ? 0.43 : 0.49;
+  const bool is_settled = is_same_call ? error < margin : function.is_accurate && error < 0.07;
   return is_settled ? Cell{from_double(ours, type)} : open;
 }
 

@@ -55,6 +55,15 @@ Lanes run_masked_store(const Inputs& in) {
 /// The C functions return their first argument, and the intrinsics nothing.
 Lanes destination_of(const Inputs& in) { return in.result().cells > 0 ? in[0] : Lanes(); }
 
+/// Up to LLVM 6 these take the alignment of their pointers as an operand.
+template <Handler Run>
+Lanes with_old_alignment(const Inputs& in) {
+  for (size_t index = 0; in.size() == 5 && index < 2; ++index) {
+    if (in.shape(index).pointer) in.machine.memory.claim_alignment({in.number(index)}, in.number(3));
+  }
+  return Run(in);
+}
+
 template <bool Starts>
 Lanes run_lifetime(const Inputs& in) {
   Object& object = object_at(in, in.size() - 1);
@@ -81,9 +90,9 @@ constexpr HandlerOf<Op> kMemoryIntrinsics[] = {
     {Op::masked_scatter, run_masked_store<false>},
     {Op::expandload, run_masked_load<true>},
     {Op::compressstore, run_masked_store<true>},
-    {Op::memcpy, run_copy},
-    {Op::memmove, run_move},
-    {Op::memset, run_memset},
+    {Op::memcpy, with_old_alignment<run_copy>},
+    {Op::memmove, with_old_alignment<run_move>},
+    {Op::memset, with_old_alignment<run_memset>},
     {Op::lifetime_start, run_lifetime<true>},
     {Op::lifetime_end, run_lifetime<false>},
     {Op::scope_declaration, run_scope_declaration},

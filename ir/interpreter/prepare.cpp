@@ -1,5 +1,6 @@
 // Turns instructions into steps.
 #include "ir/interpreter/machine.hpp"
+#include "ir/interpreter/reserved.hpp"
 
 namespace convfuzz::ir::machine {
 namespace {
@@ -46,33 +47,6 @@ bool is_safe_anywhere(const Function& function) {
   return safe;
 }
 
-/// The locals that a `lifetime.start` may be about, through casts, offsets, selects and phis.
-Names with_lifetimes(const Function& function) {
-  std::vector<Name> pending;
-  for_each_instruction(function, [&](const Instruction& marker) {
-    if (marker.op == Op::lifetime_start) for_each_use(marker, [&](Name name) { pending.push_back(name); });
-  });
-  Names found;
-  if (pending.empty()) return found;
-  std::unordered_map<Name, const Instruction*> definitions;
-  for_each_instruction(function, [&](const Instruction& instruction) { definitions[instruction.name] = &instruction; });
-  while (!pending.empty()) {
-    const Name name = pending.back();
-    pending.pop_back();
-    if (!found.insert(name).second) continue;
-    const Instruction* source = definitions[name];
-    const Op op = source != nullptr ? source->op : Op::unknown;
-    if (op == Op::alloca) continue;
-    // After inlining or forwarding it may turn out to be any alloca.
-    if (op != Op::bitcast && op != Op::getelementptr && op != Op::select && op != Op::phi)
-      unsupported("the lifetime of what is not a whole alloca");
-    for (const Value& operand : source->operands) {
-      if (operand.is_local() && operand.type.is_pointer()) pending.push_back(operand.name);
-    }
-  }
-  return found;
-}
-
 }  // namespace
 
 void Machine::prepare_call(Step& step, const Routine& routine) {
@@ -87,6 +61,11 @@ void Machine::prepare_call(Step& step, const Routine& routine) {
   }
   const bool is_library = step.callee != nullptr && !step.callee->is_defined();
   if (is_library && find_library_function(call.callee) == nullptr) unsupported("the function " + step.name());
+  if (is_library) check_allocator(call.callee, call.attributes);
+  // LLVM makes intrinsics with `nsz` of these.
+  if (is_library && environment_.optimized &&
+      (call.callee.text().starts_with("@fmin") || call.callee.text().starts_with("@fmax")))
+    step.flags |= kNoSignedZeros;
   step.contract =
       read_contract(call.result_attributes, call.arguments(), call.attributes, shapes, vscale(), is_library);
   if (step.contract.speculatable && !is_intrinsic(call.op) &&
@@ -135,12 +114,18 @@ Routine& Machine::prepare(const Function& function) {
   if (const auto found = routines_.find(&function); found != routines_.end()) return found->second;
   Routine routine{&function, read_contract(function.result_attributes, function.parameters, function.attributes, shapes,
                                            vscale(), !function.is_defined())};
+  if (function.is_defined() && is_known_to_llvm(function.name))
+    unsupported("a definition of " + std::string(function.name.text()));
+  if (!function.is_defined() && find_library_function(function.name) != nullptr) {
+    check_prototype(function);
+    check_allocator(function.name, function.attributes);
+  }
   if (routine.contract.speculatable &&
       !(function.is_defined() ? is_safe_anywhere(function) : find_math_function(function.name) != nullptr))
     unsupported("the attribute speculatable on what may be undefined");
   if (survey_.flushing.contains(function.name)) routine.contract.flags |= kFlushesSubnormals;
   routine.parallel_loops = ParallelLoop::of(function, nodes);
-  const Names marked = with_lifetimes(function);
+  const Names marked = allocas_with_lifetimes(function);
   read_annotations(function.metadata, nodes, aliasing);
 
   // Labels come first, so that the slot of each is the index of its block.

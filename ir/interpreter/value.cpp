@@ -17,6 +17,11 @@ Shape packed_lanes(Type lane, size_t count) {
   return shape;
 }
 
+bool aligns_longs(const Module& module) {
+  const Entity* layout = module.entity(Entity::Kind::layout);
+  return layout != nullptr && layout->text.find("i64:64") != std::string::npos;
+}
+
 }  // namespace
 
 void undefined(std::string reason) { throw Stop{{Interpretation::Status::undefined, 0, std::move(reason)}}; }
@@ -30,7 +35,7 @@ Shape::Member Shape::member(size_t index) const {
 Shapes::Shapes(const Module& module, const Environment& environment)
     : structs_(module),
       vscale_(static_cast<size_t>(std::max(environment.vscale, 1))),
-      default_layout_(environment.optimized && module.entity(Entity::Kind::layout) == nullptr) {}
+      default_layout_(environment.optimized && !aligns_longs(module)) {}
 
 const Shape& Shapes::find(Type type, int depth) {
   if (const auto found = known_.find(type); found != known_.end()) return found->second;

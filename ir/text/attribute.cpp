@@ -125,6 +125,9 @@ Attribute::Attribute(std::string_view spelling, std::string_view following) : ke
   }();
   if (const auto found = rows.find(key); found != rows.end()) {
     kind = found->second->kind;
+    // Any other value names a function, which is called in a convention of its own.
+    if (spelling == R"("probe-stack")" && quoted_value() != "inline-asm" && quoted_value() != "__rust_probestack")
+      kind = Attr::unknown;
     is_new = found->second->is_new || (spelling == "uwtable" && argument);
   } else if (spelling.starts_with("\"no-builtin-")) {
     kind = Attr::hint;

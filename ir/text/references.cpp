@@ -159,9 +159,17 @@ std::string_view quoted_value(const Entity& entity) {
 }
 
 bool is_usual_layout(const Entity& layout) {
-  return std::ranges::none_of(split(quoted_value(layout), "-"), [](const std::string& part) {
-    const bool of_pointers = part.starts_with("p:") || part.starts_with("p0:");
-    return part == "E" || (of_pointers && !contains(part, ":64:64"));
+  return std::ranges::all_of(split(quoted_value(layout), "-"), [](const std::string& part) {
+    const std::vector<std::string> fields = split(part, ":");
+    if (fields.empty()) return false;
+    const std::string& kind = fields[0];
+    const auto field = [&](size_t index) { return index < fields.size() ? fields[index] : ""; };
+    // Mangling, native widths, function pointers and other address spaces say nothing of where data lies.
+    if (part == "e" || part == "S128" || contains("mnFs", kind.substr(0, 1))) return true;
+    if (kind == "p" || kind == "p0") return field(1) == "64" && field(2) == "64" && (fields.size() < 5 || field(4) == "64");
+    if (kind[0] == 'a') return field(1) == "0";
+    if (kind[0] == 'p' || kind == "f80") return true;
+    return contains("ifv", kind.substr(0, 1)) && field(1) == (kind == "i1" ? "8" : kind.substr(1));
   });
 }
 

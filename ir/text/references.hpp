@@ -37,7 +37,7 @@ class Nodes {
 
 /// What stands between the quotes of a triple or a data layout.
 std::string_view quoted_value(const Entity& entity);
-/// Whether a data layout is little-endian with 64-bit pointers, as those of both targets are.
+/// Whether a data layout is little-endian with 64-bit pointers and natural alignments, as those of both targets are.
 bool is_usual_layout(const Entity& layout);
 
 }  // namespace convfuzz::ir

@@ -4,7 +4,9 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "ir/calls/replay.hpp"
 #include "ir/interpreter/machine.hpp"
+#include "targets/flags.hpp"
 
 namespace convfuzz::ir {
 namespace {
@@ -100,6 +102,62 @@ TEST(Kernels, AHintToVectorizeLetsOptReorderASum) {
               reorders ? Status::undefined : Status::returned)
         << hint;
   }
+}
+
+TEST(Kernels, WhatOptRewritesIsOpenOnlyUnderOpt) {
+  const auto status = [](std::string_view call, bool optimized) {
+    return run_body(fmt::format("%d = call double {} | %w = bitcast double %d to i64 | %h = lshr i64 %w, 32 |"
+                                "%r = trunc i64 %h to i32", call),
+                    "declare double @fmax(double, double)", {.optimized = optimized}).status;
+  };
+  for (const std::string_view call : {"@llvm.pow.f64(double 10.0, double 3.0)", "@fmax(double -0.0, double -1.0)"}) {
+    EXPECT_EQ(status(call, false), Status::returned) << call;
+    EXPECT_EQ(status(call, true), Status::undefined) << call;
+  }
+  EXPECT_EQ(status("@llvm.pow.f64(double 8.0, double 2.0)", true), Status::returned);
+  // 3 * x rounds for each of these.
+  int known_without_opt = 0;
+  for (Bits x = 0x403F000000000001; x < 0x403F000000000100; x += 2) {
+    const std::string call = fmt::format("@llvm.pow.f64(double 8.0, double 0x{:X})", x);
+    known_without_opt += status(call, false) == Status::returned ? 1 : 0;
+    EXPECT_EQ(status(call, true), Status::undefined) << call;
+  }
+  EXPECT_GT(known_without_opt, 0);
+}
+
+TEST(Kernels, TheOldNameOfFaddpAddsFloats) {
+  EXPECT_EQ(run_body("%v = call <2 x float> @llvm.aarch64.neon.addp.v2f32(<2 x float> <float 1.0, float 2.0>, "
+                     "<2 x float> zeroinitializer) | %e = extractelement <2 x float> %v, i32 0 |"
+                     "%r = fptosi float %e to i32").exit_code, 3);
+}
+
+TEST(Kernels, AllOfWhatMainReturnsCounts) {
+  EXPECT_TRUE(run_body("%r = add i32 0, 0").vouches());
+  EXPECT_FALSE(run_body("%r = add i32 0, 256").vouches());
+}
+
+TEST(Kernels, TheSignOfAZeroIsComparedWhereItIsKnown) {
+  // The harness is written for a kernel that gives -0, and runs with one that gives +0.
+  const auto passes = [](std::string_view flags) {
+    const auto kernel = [&](std::string_view factor) {
+      return module_of(fmt::format("define float @k(float %a) {{ | %r = fmul {} float %a, {} | ret float %r | }}", flags, factor));
+    };
+    const Module module = kernel("-1.0");
+    const Call call = replay(module, module.functions[0], {{std::string(4, '\0')}}, Layout::tight, {}, SIZE_MAX).value();
+    EXPECT_FALSE(is_partly_open(call));
+    return interpret_main(kernel("1.0").text() + emit_calls(module.functions[0], {&call, 1}, Layout::tight), {}).vouches();
+  };
+  EXPECT_FALSE(passes(""));
+  EXPECT_TRUE(passes("nsz"));
+}
+
+TEST(Kernels, OnlyPassesThatKeepTheMeaningAreHarmless) {
+  const auto of = [](const std::string& flag) { return environment_of(Configuration{.opt = {flag}}); };
+  for (const char* flag : {"-O3", "-gvn", "-passes=default<O3>", "-passes=function(sroa<modify-cfg>,loop-mssa(licm))"})
+    EXPECT_EQ(of(flag).unmodelled, "");
+  for (const char* flag : {"-passes=instcombine,msan", "-passes=function(bounds-checking<trap>)", "-disable-verify"})
+    EXPECT_EQ(of(flag).unmodelled, flag);
+  EXPECT_EQ(of("-force-vector-width=4").flags, kReassociate);
 }
 
 /// What a function gives for two objects of 64 bytes that lie at 0x7f0000001010 and 0x7f0000002000.

@@ -89,6 +89,21 @@ constexpr Plant kPlants[] = {
     {"%p = call i32 @f(i32 «;inreg» 1)", "define i32 @f(i32 %a) { | ret i32 %a | }"},
     {"%p = call i32 @f(i32 1)", "define i32 @f(i32 %a) speculatable { | %r = «add;udiv» i32 1, %a | ret i32 %r | }"},
     {"%x = call i32 @f(i32 «1;32») | %p = add i32 0, 0", "define i32 @f(i32 %a) nocreateundeforpoison { | %r = shl i32 1, %a | ret i32 %r | }"},
+    // Names and forms that LLVM knows.
+    {"%p = call i32 @«mine;abs»(i32 -1)", "define i32 @«mine;abs»(i32 %a) { | ret i32 %a | }"},
+    {"%p = add i32 0, 0", "define void @«mine;sincosf»() { | ret void | }"},
+    {"%p = add i32 0, 0", "define void @«mine;__divti3»() { | ret void | }"},
+    {"%p = add i32 0, 0", "declare «;extern_weak» void @sincosf(float, ptr, ptr)"},
+    {"%f = call float @«floorf;floor»(float 1.5) | %p = fptosi float %f to i32", "declare float @«floorf;floor»(float)"},
+    {"%m = call ptr @malloc(«i64;i8» 4) | %p = add i32 0, 0", "declare ptr @malloc(«i64;i8»)"},
+    {"%m = call ptr @calloc(i64 1, i64 4) | %p = load i32, ptr %m", "declare ptr @calloc(i64, i64) allocsize(0«, 1;»)"},
+    {"call void @llvm.memset.p0i8.i64(ptr @g, i8 0, i64 8, i32 «4;16», i1 false) | %p = load i32, ptr @g"},
+    {"%p = add i32 0, 0", "!llvm.module.flags = !{!0} | !0 = !{i32 1, !\"«PIC Level;override-stack-alignment»\", i32 2}"},
+    {"%p = add i32 0, 0", "target datalayout = \"e-m:e-i64:64-i32:«32;64»-n8:16:32:64-S128\""},
+    {"%p = add i32 0, 0", "target datalayout = \"e-p:64:64:64«;:32»\""},
+    {"%a = call <2 x i32> @llvm.vector.partial.reduce.add.v2i32.v4i32(<2 x i32> zeroinitializer, <4 x i32> splat (i32 2)) |"
+     "%b = call <2 x i32> @llvm.vector.partial.reduce.add.v2i32.v4i32(<2 x i32> zeroinitializer, <4 x i32> splat (i32 2)) |"
+     "%d = sub <2 x i32> %a, %b | %p = «call i32 @llvm.vector.reduce.add.v2i32(<2 x i32> %d);extractelement <2 x i32> %d, i32 1»"},
     // Lifetimes.
     {"%a = alloca i32 | store i32 1, ptr %a | %p = load i32, ptr %a | «;call void @llvm.lifetime.start.p0(i64 4, ptr %a)»"},
     {"%p = call i32 @f()", "define i32 @f() { | %a = alloca i32 | store i32 1, ptr %a | %r = load i32, ptr %a | ret i32 %r | never: |"

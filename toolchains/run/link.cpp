@@ -67,9 +67,9 @@ std::optional<NotRun> obstacle_to_running(std::string_view object, const Kernel&
   const std::vector<std::string_view> needed = undefined_symbols(object);
   if (std::ranges::any_of(needed, is_float16_helper)) return NotRun{Reason::float16_helpers};
   const auto lacks_registers = [](const Configuration& target) {
-    return !has_feature(target, architecture(target.arch()).float_registers);
+    return !has_feature(target, architecture(target.arch()).float_registers) || has(target.features, "+soft-float");
   };
-  if (kernel.ir.facts().has_floats && std::ranges::any_of(kernel.targets(), lacks_registers))
+  if (kernel.ir.facts().has_floats && (std::ranges::any_of(kernel.targets(), lacks_registers) || contains(kernel.ir.text(), R"("use-soft-float"="true")")))
     return NotRun{Reason::no_float_registers};
   return std::nullopt;
 }

@@ -74,7 +74,7 @@ std::variant<int, Execution> Runner::call(std::string_view object, const ir::Har
 Execution Runner::execute(std::string_view object, const ir::Harness& harness, Limits limits) {
   const auto end = call(object, harness, limits, false);
   if (const auto* early = std::get_if<Execution>(&end)) return *early;
-  bool right = !harness.buffers.empty() || std::get<int>(end) % 256 == 0;
+  bool right = !harness.buffers.empty() || std::get<int>(end) == 0;
   const std::string reply = server_->reply();
   std::string_view rest = reply;
   for (const ir::Buffer& buffer : harness.buffers) {

@@ -132,6 +132,11 @@ Lanes run_float_pairs(const Inputs& in) {
   return result;
 }
 
+/// Up to LLVM 8, faddp had this name too.
+Lanes run_pairs(const Inputs& in) {
+  return in.result().lane.is_float() ? run_float_pairs(in) : by_lane<pair_sum<kSigned>>(in);
+}
+
 Number round_to_even(LaneReader& in, size_t lane) { return in.of_real(std::nearbyint(in.real(0, lane))); }
 
 template <bool Signed, double (*Round)(double)>
@@ -219,7 +224,7 @@ constexpr NamedHandler kArmProducts[] = {
 constexpr NamedHandler kNeonIntrinsics[] = {
     {"smull", by_lane<long_product<kSigned>>},
     {"umull", by_lane<long_product<kUnsigned>>},
-    {"addp", by_lane<pair_sum<kSigned>>},
+    {"addp", run_pairs},
     {"saddlp", by_lane<pair_sum<kSigned>>},
     {"uaddlp", by_lane<pair_sum<kUnsigned>>},
     {"saddlv", by_lane<long_sum<kSigned>>},
