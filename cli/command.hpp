@@ -34,6 +34,7 @@ struct Options {
   bool blind = false;
   bool no_breakpoints = false;
   bool only_new = false;
+  std::string source;
   std::string shard;
   std::string test;
   std::string html;

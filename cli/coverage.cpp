@@ -1,7 +1,7 @@
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
 #include "corpus/store/store.hpp"
-#include "fuzz/census.hpp"
+#include "fuzz/corpus_coverage.hpp"
 #include "support/error.hpp"
 #include "toolchains/find/discover.hpp"
 
@@ -14,22 +14,22 @@ ExitCode coverage(const Options& options) {
   const Toolchain toolchain = with_symbols(chosen).value_or(chosen);
   StatusLine status;
   const std::vector<fs::path> files = list_folder(store.corpus());
-  const Census census = take_census(files, toolchain, options.limits, [&](size_t done) {
+  const CorpusCoverage measured = measure_corpus(files, toolchain, options.limits, [&](size_t done) {
     status.show(fmt::format("compiled {} of {} kernels", done, files.size()));
   });
-  if (census.reached == 0)
+  if (measured.reached == 0)
     throw MachineError("nothing could be measured: the corpus is empty, or breakpoints do not work here");
-  status.announce(fmt::format("{} of {} kernels reach {} blocks of LLVM {}", census.compiled, files.size(),
-                              census.reached, toolchain.version));
+  status.announce(fmt::format("{} of {} kernels reach {} blocks of LLVM {}", measured.compiled, files.size(),
+                              measured.reached, toolchain.version));
   std::vector<std::vector<std::string>> rows{{"UNREACHED", "BLOCKS", "FUNCTION"}};
   Json functions = Json::array();
-  for (const auto& [name, blocks, reached] : census.functions) {
+  for (const auto& [name, blocks, reached] : measured.functions) {
     rows.push_back({std::to_string(blocks - reached), std::to_string(blocks), name});
     functions.push_back({{"name", name}, {"blocks", blocks}, {"reached", reached}, {"unreached", blocks - reached}});
   }
   options.json ? print_json({{"llvm", toolchain.version},
-                             {"kernels", census.compiled},
-                             {"blocks", census.reached},
+                             {"kernels", measured.compiled},
+                             {"blocks", measured.reached},
                              {"functions", functions}})
                : print_table(rows);
   return kClean;

@@ -20,15 +20,15 @@ void read_shard(const std::string& text, Plan& plan) {
   if (shard < 0 || shards < 1 || shard > shards || shards > 100'000) {
     throw InputError(fmt::format("--shard {}: it must be I/N, with I from 0 or 1 up to N", text));
   }
-  plan.shard = static_cast<int>(shard);
-  plan.shards = static_cast<int>(shards);
+  plan.setup.shard = static_cast<int>(shard);
+  plan.setup.shards = static_cast<int>(shards);
 }
 
 Plan plan_of(const Options& options) {
   Plan plan{.store = options.out,
-            .targets = options.targets(),
+            .sources = options.source,
+            .setup = {.targets = options.targets(), .jobs = options.jobs},
             .limits = options.limits,
-            .jobs = options.jobs,
             .seconds = options.seconds,
             .cases = options.count,
             .seed = options.seed.value_or(std::random_device()()),
@@ -43,21 +43,21 @@ Plan plan_of(const Options& options) {
   };
   if (!options.inputs.empty()) {
     Remarks remarks;
-    keep_near(find_inputs(options.inputs, remarks), options, plan.toolchains, plan, remarks);
+    keep_near(find_inputs(options.inputs, remarks), options, plan.toolchains, plan.setup, remarks);
     print_remarks(remarks);
     if (!remarks.errors.empty()) throw InputError("not all of the files can be used");
-    if (std::ranges::any_of(plan.targets, is_unknown))
+    if (std::ranges::any_of(plan.setup.targets, is_unknown))
       throw MachineError("no chosen LLVM knows the target of some of the files");
-    plan.only_tiles = plan.seeds.empty() && !plan.kernels.empty();
     return plan;
   }
   if (!options.llc_flags.empty()) throw InputError("fuzz takes flags after -- only for the files that it is given");
-  std::erase_if(plan.targets, is_unknown);
-  if (plan.targets.empty()) throw MachineError("no chosen LLVM knows any chosen target");
+  std::erase_if(plan.setup.targets, is_unknown);
+  if (plan.setup.targets.empty()) throw MachineError("no chosen LLVM knows any chosen target");
   if (!options.no_seeds) {
     int turn = 0;
     for (const fs::path& file : list_folder(own_file("corpus/seeds"))) {
-      if (turn++ % plan.shards == plan.shard % plan.shards) plan.seeds.push_back(read_case(file));
+      if (turn++ % plan.setup.shards == plan.setup.shard % plan.setup.shards)
+        plan.setup.seeds.push_back(read_case(file));
     }
   }
   return plan;
@@ -76,7 +76,7 @@ ExitCode fuzz(const Options& options) {
     std::vector<std::string> labels;
     for (const Toolchain& toolchain : plan.toolchains) labels.push_back(toolchain.label);
     status.announce(fmt::format("fuzzing LLVM {} with {} jobs and seed {} into {}{}", fmt::join(labels, ", "),
-                                plan.jobs, plan.seed, options.out,
+                                plan.setup.jobs, plan.seed, options.out,
                                 plan.seconds == 0 && plan.cases == 0 ? ", until Ctrl-C" : ""));
     standing = run_campaign(plan, campaign_watcher(status));
   }
@@ -93,15 +93,10 @@ ExitCode fuzz(const Options& options) {
                  {"guidance", plan.blind       ? "none"
                               : run.blocks > 0 ? "blocks"
                                                : "opcodes"},
-                 {"compiles_per_second", static_cast<double>(run.tally.compiles) / run.seconds},
-                 {"corpus", standing.corpus},
-                 {"pending", standing.pending}});
+                 {"compiles_per_second", static_cast<double>(run.tally.compiles) / run.seconds}});
     print_json(json);
   } else {
     print_findings(store, overview, tally);
-    if (standing.pending > 0)
-      fmt::print("{} suspected failures wait for the next run; a shorter --timeout confirms more hangs\n",
-                 standing.pending);
   }
   if (options.only_new ? !standing.new_findings.empty() : !std::ranges::all_of(overview.findings, &Finding::fixed))
     return kBroken;

@@ -60,17 +60,18 @@ std::vector<fs::path> gate_inputs(const Options& options, const InputOptions& re
 }
 
 Plan fuzzing_plan(const Options& options, const std::vector<fs::path>& files, std::span<const Toolchain> toolchains) {
-  Plan plan{
-      .targets = options.targets(), .seconds = options.seconds, .seed = options.seed.value_or(std::random_device()())};
+  Plan plan{.sources = options.source,
+            .setup = {options.targets()},
+            .seconds = options.seconds,
+            .seed = options.seed.value_or(std::random_device()())};
   if (options.inputs.empty()) {
     for (const fs::path& file : files) {
-      if (extension(file) == ".json") plan.seeds.push_back(read_case(file));
+      if (extension(file) == ".json") plan.setup.seeds.push_back(read_case(file));
     }
     return plan;
   }
   Remarks said_before;
-  keep_near(files, options, toolchains, plan, said_before);
-  plan.only_tiles = plan.seeds.empty() && !plan.kernels.empty();
+  keep_near(files, options, toolchains, plan.setup, said_before);
   return plan;
 }
 

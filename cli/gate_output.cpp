@@ -71,6 +71,9 @@ std::string verdict_of(const GateResult& result) {
 
 std::string headline(const GateResult& result) {
   std::string more = result.generated() > 0 ? fmt::format(", {} generated", result.generated()) : "";
+  if (result.fuzzed && result.fuzzed->failures > 0)
+    more += fmt::format(" with {} failures, {} of them on both sides", result.fuzzed->failures,
+                        result.fuzzed->failing_in_both);
   if (const auto strips = std::ranges::count_if(result.comparisons, ran_a_strip); strips > 0)
     more = fmt::format(", {} of them on a strip{}", strips, more);
   if (const NotRunCounts counts = result.not_run(); !counts.empty()) more += "; not run: " + describe(counts);
@@ -155,6 +158,10 @@ Json gate_json(const GateResult& result) {
             {"not_run", to_record(result.not_run())},
             {"not_executed", Json::array()}};
   json.update(remarks_json(result.remarks));
+  if (result.fuzzed) {
+    json["sources"] = Json(*result.fuzzed)["sources"];
+    json["fuzzed"] = {{"failures", result.fuzzed->failures}, {"failing_in_both", result.fuzzed->failing_in_both}};
+  }
   for (const auto& [comparison, why] : left_unrun(result))
     json["not_executed"].push_back({{"file", comparison->file},
                                     {"not_run", why.text()},

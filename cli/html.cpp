@@ -55,19 +55,31 @@ std::string page_totals(std::span<const Finding> findings, std::span<const Run> 
   return html + "</dl>\n";
 }
 
-std::string page_warnings(std::span<const Run> runs, const Tally& tally) {
+std::string page_warnings(const Store& store, std::span<const Run> runs, const Tally& tally) {
   std::string html;
   const auto warn = [&](const std::string& text) { html += fmt::format("<p class=\"warning\">{}</p>\n", text); };
   if (const auto missing = missing_shards(runs); !missing.empty())
     warn(fmt::format("Missing shards: {}.", fmt::join(missing, ", ")));
   if (const auto open = std::ranges::count(runs, false, &Run::finished))
     warn(fmt::format("Campaigns still running, or killed: {}.", open));
+  if (const size_t waiting = list_folder(store.pending()).size(); waiting > 0)
+    warn(fmt::format("Suspected failures that wait for the next campaign: {}.", waiting));
   if (tally.machine_errors > 0)
     warn(fmt::format("Failures of the machine, which are not findings: {}.", tally.machine_errors));
   if (!tally.not_run.empty()) warn(fmt::format("Compiled and not run: {}.", describe(tally.not_run)));
   if (tally.invalid > 0)
     warn(fmt::format("Generated kernels that LLVM refused, a bug in convfuzz: {}.", tally.invalid));
   return html;
+}
+
+std::string sources_table(const Tally& tally) {
+  if (tally.sources.empty()) return {};
+  std::string html = R"(<h2>Sources</h2><table id="sources"><tr><th>Source<th>Kernels<th>Seconds<th>Findings)";
+  for (const auto& [name, source] : tally.sources) {
+    html += fmt::format("<tr><td>{}<td>{}<td>{:.0f}<td>{}", html_text(name), with_thousands(source.kernels),
+                        source.seconds, source.findings);
+  }
+  return html + "</table>";
 }
 
 std::set<std::string_view> failing_verdicts(const Finding& finding) {
@@ -196,13 +208,15 @@ std::string render_html(const Store& store, std::span<const Finding> findings, s
 <title>convfuzz: {0}</title><style>{1}</style></head>
 <body><h1>convfuzz <span class="faint">{0}</span></h1>
 {2}{3}<div class="plots">{4}{5}{6}</div>
+{8}
 <h2>Findings</h2>
 {7}
 </body></html>
 )",
                      html_text(fs::weakly_canonical(store.root()).filename().string()), kPageStyle,
-                     page_totals(findings, runs, tally), page_warnings(runs, tally), coverage_plot(runs),
-                     findings_plot(findings, runs), time_plot(tally), findings_grid(store, findings, tally));
+                     page_totals(findings, runs, tally), page_warnings(store, runs, tally), coverage_plot(runs),
+                     findings_plot(findings, runs), time_plot(tally), findings_grid(store, findings, tally),
+                     sources_table(tally));
 }
 
 }  // namespace convfuzz::cli

@@ -12,47 +12,65 @@ namespace {
 constexpr size_t kMostSeeds = 2000, kMostIrBytes = 32 << 20;
 
 /// The index of the target that a kernel's relatives are compiled for.
-size_t target_for(const Kernel& kernel, bool keeps_own, Plan& plan) {
+size_t target_for(const Kernel& kernel, bool keeps_own, SourceSetup& setup) {
   Configuration own = kernel.targets().front();
   if (!keeps_own) {
-    const auto same = std::ranges::find(plan.targets, own.arch(), &Target::arch);
-    return same == plan.targets.end() ? 0 : same - plan.targets.begin();
+    const auto same = std::ranges::find(setup.targets, own.arch(), &Target::arch);
+    return same == setup.targets.end() ? 0 : same - setup.targets.begin();
   }
   own.triple = default_triple(own.arch());
   if (has_scalable_vectors(own)) own.set_vscale(launcher(kernel).vscale);
-  const auto known = std::ranges::find(plan.targets, own, &Target::fixed);
-  if (known != plan.targets.end()) return known - plan.targets.begin();
-  plan.targets.push_back({.arch = own.arch(), .fixed = own, .is_exact = true});
-  return plan.targets.size() - 1;
+  const auto known = std::ranges::find(setup.targets, own, &Target::fixed);
+  if (known != setup.targets.end()) return known - setup.targets.begin();
+  setup.targets.push_back({.arch = own.arch(), .fixed = own, .is_exact = true});
+  return setup.targets.size() - 1;
+}
+
+/// Adds the functions of each CPU apart, since one may have intrinsics that another lacks. False when there is nothing
+/// to mutate in any.
+bool add_code(const Kernel& kernel, bool keeps_own, SourceSetup& setup) {
+  const ir::Module whole = ir::parse_module(kernel.ir.text());
+  const size_t before = setup.files.size();
+  for (const ir::OwnTarget& own : kernel.ir.facts().targets) {
+    ir::Module module = whole;
+    std::erase_if(module.functions, [&](const ir::Function& function) {
+      return function.is_defined() && ir::own_target(function) != own;
+    });
+    Random random(1);
+    if (tile::cut(module, 1, random).empty()) continue;
+    const Kernel part = kernel.with(ir::Code(module));
+    setup.files.push_back({target_for(part, keeps_own, setup), part.ir.text(), kernel.configuration.opt});
+  }
+  return setup.files.size() > before;
 }
 
 }  // namespace
 
 void keep_near(const std::vector<fs::path>& files, const Options& options, std::span<const Toolchain> toolchains,
-               Plan& plan, Remarks& remarks) {
+               SourceSetup& setup, Remarks& remarks) {
   const bool keeps_own = options.target.empty();
-  plan.targets = keeps_own ? std::vector<Target>() : options.targets();
+  setup.targets = keeps_own ? std::vector<Target>() : options.targets();
+  InputOptions reading = options.input_options();
+  reading.targets.clear();
+  reading.run_main = reading.make_calls = false;
   size_t bytes = 0;
   for (const fs::path& file : files) try {
-      for (const Input& input : load_inputs(file, {options.llc_flags}, toolchains, remarks)) {
+      for (const Input& input : load_inputs(file, reading, toolchains, remarks)) {
         const Kernel& kernel = input.kernel;
-        const size_t target = target_for(kernel, keeps_own, plan);
-        Random random(1);
-        if (kernel.source ? plan.seeds.size() == kMostSeeds : (bytes += kernel.ir.text().size()) > kMostIrBytes) {
+        target_for(kernel, keeps_own, setup);
+        if (kernel.source ? setup.seeds.size() == kMostSeeds : (bytes += kernel.ir.text().size()) > kMostIrBytes) {
           remarks.notes.push_back(input.label() + ": not mutated, since the files before it fill the campaign");
         } else if (kernel.source) {
-          plan.seeds.push_back(*kernel.source);
-        } else if (tile::cut(ir::parse_module(kernel.ir.text()), 1, random).empty()) {
+          setup.seeds.push_back(*kernel.source);
+        } else if (!add_code(kernel, keeps_own, setup)) {
           remarks.notes.push_back(input.label() +
                                   ": it has no vector code to mutate, and gives only its configuration");
-        } else {
-          plan.kernels.emplace_back(target, kernel.ir.text());
         }
       }
     } catch (const InputError& error) {
       remarks.errors.push_back({file, error.what()});
     }
-  if (plan.targets.empty()) plan.targets = options.targets();
+  if (setup.targets.empty()) setup.targets = options.targets();
 }
 
 }  // namespace convfuzz::cli

@@ -1,12 +1,12 @@
 #pragma once
 #include "cli/command.hpp"
-#include "fuzz/plan.hpp"
+#include "generator/source.hpp"
 
 namespace convfuzz::cli {
 
 /// Makes a campaign keep near the user's files: cases become seeds, and IR gives tiles. Both keep their own
 /// configurations, unless `--target` names others. A file that cannot be used is an error in `remarks`.
 void keep_near(const std::vector<fs::path>& files, const Options& options, std::span<const Toolchain> toolchains,
-               Plan& plan, Remarks& remarks);
+               SourceSetup& setup, Remarks& remarks);
 
 }  // namespace convfuzz::cli

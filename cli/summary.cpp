@@ -22,10 +22,11 @@ std::string status_text(const Standing& standing) {
   const std::string guide = run.blocks > 0 ? fmt::format("{} blocks", run.blocks) : "no breakpoints: guided by opcodes";
   const auto seconds = static_cast<int64_t>(run.seconds);
   return fmt::format(
-      "{}:{:02} {} new findings, {} cases, {} tiles, {:.0f} compiles/s, {}, corpus {} | gen {:.0f}% llvm {:.0f}% exec "
+      "{}:{:02} {} new findings, {} waiting, {} cases, {} tiles, {:.0f} compiles/s, {}, corpus {} | gen {:.0f}% llvm "
+      "{:.0f}% exec "
       "{:.0f}% "
       "timeouts {:.0f}% min {:.0f}%",
-      seconds / 60, seconds % 60, standing.new_findings.size(), run.tally.cases, run.tally.tiles,
+      seconds / 60, seconds % 60, standing.new_findings.size(), standing.pending, run.tally.cases, run.tally.tiles,
       static_cast<double>(run.tally.compiles) / std::max(run.seconds, 0.1), run.tally.compiles > 0 ? guide : "starting",
       standing.corpus, time[Tally::generating] / all, time[Tally::llvm] / all, time[Tally::executing] / all,
       time[Tally::timeouts] / all, time[Tally::minimizing] / all);
@@ -73,6 +74,8 @@ Json summary_json(const Store& store, const Overview& overview, const Tally& tal
   json.erase("hits");
   json["seconds"] = seconds;
   json["damaged"] = store.damaged();
+  json["corpus"] = list_folder(store.corpus()).size();
+  json["pending"] = list_folder(store.pending()).size();
   json["findings"] = Json::array();
   for (const Finding& finding : overview.findings) {
     Json& entry = json["findings"].emplace_back(finding_json(finding, finding.folder));
@@ -97,12 +100,16 @@ void print_findings(const Store& store, const Overview& overview, const Tally& t
   }
   if (!findings.empty()) print_table(rows);
   fmt::print("{}; {} findings in {}\n", describe(tally), findings.size(), (store.root() / "findings").string());
+  if (const size_t waiting = list_folder(store.pending()).size(); waiting > 0)
+    fmt::print("{} suspected failures wait in {} for the next campaign\n", waiting, store.pending().string());
 }
 
 std::string describe(const Tally& tally) {
   std::string text = fmt::format("{} cases, {} tiles, {} compiles, {} executed, {} compiled only", tally.cases,
                                  tally.tiles, tally.compiles, tally.executed, tally.compiled_only);
   if (!tally.not_run.empty()) text += fmt::format(" ({})", describe(tally.not_run));
+  if (tally.failures > 0) text += fmt::format(", {} failures met", tally.failures);
+  if (tally.failing_in_both > 0) text += fmt::format(" ({} on the old toolchain too)", tally.failing_in_both);
   if (tally.machine_errors > 0) text += fmt::format(", {} lost to the machine", tally.machine_errors);
   if (tally.invalid + tally.unblamed > 0) {
     text += fmt::format(", {} invalid and {} unexplained (bugs in convfuzz, kept in convfuzz-bugs/)", tally.invalid,
@@ -151,8 +158,6 @@ ExitCode show_store(const Store& store, bool json, const std::string& html) {
     const auto add_seconds = [](double sum, const Run& run) { return sum + run.seconds; };
     Json summary = summary_json(store, overview, tally, std::accumulate(runs.begin(), runs.end(), 0.0, add_seconds));
     summary["missing_shards"] = missing;
-    summary["corpus"] = list_folder(store.corpus()).size();
-    summary["pending"] = list_folder(store.pending()).size();
     print_json(summary);
   } else {
     print_findings(store, overview, tally);

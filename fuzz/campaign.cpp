@@ -66,8 +66,8 @@ class Campaign {
     store_.sweep();
     for (const Finding& finding : store_.findings()) known_.insert(finding.id);
     const int64_t started = std::time(nullptr);
-    standing_.run = {fmt::format("{}-{:08x}", started, std::random_device()()), started, plan.seed, plan.shard,
-                     plan.shards};
+    standing_.run = {fmt::format("{}-{:08x}", started, std::random_device()()), started, plan.seed, plan.setup.shard,
+                     plan.setup.shards};
     store_.save(standing_.run);
   }
 
@@ -97,16 +97,18 @@ class Campaign {
 
  private:
   void start_engines() {
-    Assignment assignment{plan_, 0, plan_.seconds > 0 ? start_ + plan_.seconds : 0};
+    Assignment assignment{plan_, plan_.seconds > 0 ? start_ + plan_.seconds : 0};
     for (auto toolchain = plan_.toolchains.rbegin(); toolchain != plan_.toolchains.rend(); ++toolchain) {
       if (toolchain->library.empty() || coverage_.size() == kMostCovered || plan_.no_breakpoints) continue;
       assignment.coverage[toolchain->llc] = coverage_.emplace_back(*toolchain).files();
     }
     // A resumed campaign must not draw its predecessor's cases again, even from the same seed.
-    Random seeds(Random(plan_.seed).next() + plan_.shard % plan_.shards + (store_.runs().size() << 32));
-    for (; assignment.job < plan_.jobs; ++assignment.job) {
+    Random seeds(Random(plan_.seed).next() + plan_.setup.shard % plan_.setup.shards + (store_.runs().size() << 32));
+    const int jobs = plan_.setup.jobs;
+    for (int job = 0; job < jobs; ++job) {
+      assignment.plan.setup.job = job;
       assignment.plan.seed = Random(seeds.next()).next();
-      assignment.plan.cases = (plan_.cases + plan_.jobs - 1 - assignment.job) / plan_.jobs;
+      assignment.plan.cases = (plan_.cases + jobs - 1 - job) / jobs;
       if (plan_.cases == 0 || assignment.plan.cases > 0) engines_.emplace_back(assignment);
     }
   }
@@ -181,6 +183,8 @@ class Campaign {
 }  // namespace
 
 Standing run_campaign(const Plan& plan, const std::function<void(const Standing&)>& on_progress) {
+  // A source that cannot be made is the user's error, and not an engine's.
+  for (const SourceKind* kind : choose_sources(plan.sources, plan.setup)) kind->make(plan.setup);
   return Campaign(plan).run(on_progress);
 }
 

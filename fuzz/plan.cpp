@@ -6,29 +6,31 @@ namespace convfuzz {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CoverageFiles, blocks, seen)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, seconds, memory)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UserCode, target, ir, opt)
 
 // CBOR, since a path need not be UTF-8.
 std::string encode(const Assignment& assignment) {
   const Plan& plan = assignment.plan;
+  const SourceSetup& setup = plan.setup;
   nlohmann::json json{{"store", plan.store.string()},
                       {"toolchains", plan.toolchains},
                       {"limits", plan.limits},
-                      {"jobs", plan.jobs},
+                      {"jobs", setup.jobs},
                       {"seconds", plan.seconds},
                       {"cases", plan.cases},
                       {"seed", plan.seed},
-                      {"shard", plan.shard},
-                      {"shards", plan.shards},
+                      {"shard", setup.shard},
+                      {"shards", setup.shards},
                       {"blind", plan.blind},
-                      {"kernels", plan.kernels},
-                      {"only_tiles", plan.only_tiles},
-                      {"job", assignment.job},
+                      {"files", setup.files},
+                      {"sources", plan.sources},
+                      {"job", setup.job},
                       {"deadline", assignment.deadline},
                       {"resume", assignment.resume},
                       {"coverage", assignment.coverage}};
   if (plan.baseline) json["baseline"] = *plan.baseline;
-  for (const Case& seed : plan.seeds) json["seeds"].push_back(encode(seed));
-  for (const Target& target : plan.targets) {
+  for (const Case& seed : setup.seeds) json["seeds"].push_back(encode(seed));
+  for (const Target& target : setup.targets) {
     const std::string fixed = target.fixed ? Json(*target.fixed).dump() : "";
     json["targets"].push_back(
         {target.arch, target.feature, fixed, target.global_isel, target.verify_machine_code, target.is_exact});
@@ -42,25 +44,29 @@ Assignment decode_assignment(std::string_view text) {
   nlohmann::json json = nlohmann::json::from_cbor(text);
   Plan plan{.store = json["store"].get<std::string>(),
             .toolchains = json["toolchains"],
-            .kernels = json["kernels"],
-            .only_tiles = json["only_tiles"],
+            .sources = json["sources"],
+            .setup = {.files = json["files"],
+                      .shard = json["shard"],
+                      .shards = json["shards"],
+                      .job = json["job"],
+                      .jobs = json["jobs"]},
             .limits = json["limits"],
-            .jobs = json["jobs"],
             .seconds = json["seconds"],
             .cases = json["cases"],
             .seed = json["seed"],
-            .shard = json["shard"],
-            .shards = json["shards"],
             .blind = json["blind"]};
   if (json.contains("baseline")) plan.baseline = json["baseline"].get<Toolchain>();
-  for (const auto& seed : json["seeds"]) plan.seeds.push_back(decode(seed.get<std::string>(), "a seed"));
+  plan.setup.keeps_to_seeds = plan.baseline.has_value();
+  for (const Toolchain& toolchain : plan.toolchains)
+    plan.setup.versions.push_back(plan.baseline ? std::min(toolchain.major, plan.baseline->major) : toolchain.major);
+  for (const auto& seed : json["seeds"]) plan.setup.seeds.push_back(decode(seed.get<std::string>(), "a seed"));
   for (const auto& row : json["targets"]) {
     Target target{
         .arch = row[0], .feature = row[1], .global_isel = row[3], .verify_machine_code = row[4], .is_exact = row[5]};
     if (const std::string fixed = row[2]; !fixed.empty()) target.fixed = Json::parse(fixed).get<Configuration>();
-    plan.targets.push_back(std::move(target));
+    plan.setup.targets.push_back(std::move(target));
   }
-  return {std::move(plan), json["job"], json["deadline"], json["resume"], json["coverage"]};
+  return {std::move(plan), json["deadline"], json["resume"], json["coverage"]};
 }
 
 }  // namespace convfuzz

@@ -1,7 +1,6 @@
 #pragma once
-#include "generator/cases/case.hpp"
+#include "generator/source.hpp"
 #include "support/json.hpp"
-#include "targets/target.hpp"
 #include "toolchains/coverage/coverage.hpp"
 #include "toolchains/process/watchdog.hpp"
 
@@ -16,26 +15,20 @@ struct Plan {
   std::vector<Toolchain> toolchains;  ///< Oldest first.
   /// When set, only failures that this toolchain does not have are of interest.
   std::optional<Toolchain> baseline;
-  std::vector<Target> targets;
-  std::vector<Case> seeds;
-  /// The IR of the user's own kernels, each with the index of its target. Tiles for that target keep near them.
-  std::vector<std::pair<size_t, std::string>> kernels;
-  bool only_tiles = false;
+  std::string sources;  ///< As `--source` names them.
+  /// Its versions and its job are filled in for each engine.
+  SourceSetup setup;
   Limits limits;
-  int jobs = 1;
   double seconds = 0;  ///< 0 for no end.
   int64_t cases = 0;   ///< 0 for no end.
   uint64_t seed = 0;
-  int shard = 0;
-  int shards = 1;
-  bool blind = false;  ///< Draws every case afresh, to measure what guidance is worth.
+  bool blind = false;  ///< Draws every kernel afresh and tests them all, to measure what guidance is worth.
   bool no_breakpoints = false;
 };
 
 /// One engine's part of a plan.
 struct Assignment {
   Plan plan;
-  int job = 0;
   double deadline = 0;                            ///< On the clock of `now()`; 0 for none.
   bool resume = true;                             ///< Whether it first goes through the store; not after a restart.
   std::map<std::string, CoverageFiles> coverage;  ///< By `llc`.

@@ -1,68 +1,53 @@
 #include "fuzz/steering.hpp"
 
-#include <fmt/ranges.h>
-
-#include "generator/cases/generator.hpp"
-#include "targets/features.hpp"
-
 namespace convfuzz {
+namespace {
 
-std::vector<std::string> with_configuration(std::vector<std::string> traits, const Configuration& configuration) {
-  const auto enabled = enabled_features(configuration);
-  const auto baseline = enabled_features({.triple = configuration.triple});
-  for (const std::string_view feature : enabled) {
-    if (!baseline.contains(feature)) traits.push_back(fmt::format("+{}", feature));
-  }
-  for (const std::string_view feature : baseline) {
-    if (!enabled.contains(feature)) traits.push_back(fmt::format("-{}", feature));
-  }
-  if (configuration.level == 0) traits.emplace_back("O0");
-  if (!configuration.opt.empty()) traits.emplace_back("opt");
-  traits.emplace_back(name(configuration.arch()));
-  std::ranges::sort(traits);
-  return traits;
+// The waste that a kernel may cause on average, in seconds: about what testing it costs.
+constexpr double kTolerated = 0.004;
+// Each trait is judged as if it had been in this many more kernels, with no waste.
+constexpr double kBenefitOfDoubt = 30;
+// Old evidence fades, so that a trait is not shunned for ever because of the company that it once kept.
+constexpr double kFading = 0.998;
+
+template <class Visit>
+void for_each_trait(const Traits& traits, Visit visit) {
+  std::ranges::for_each(traits.exact, visit);
+  if (traits.operations != traits.exact) std::ranges::for_each(traits.operations, visit);
 }
 
-std::vector<std::string> traits_of(const Kernel& kernel) {
-  return with_configuration(kernel.source ? traits(*kernel.source) : std::vector<std::string>(), kernel.configuration);
-}
+}  // namespace
 
-void Steering::add_combination(const std::vector<std::string>& traits) {
-  std::pair combination(fmt::format("{}", fmt::join(traits, " ")), traits);
-  if (std::ranges::count(combinations_, combination) == 0) combinations_.push_back(std::move(combination));
-}
-
-std::vector<std::string> Steering::accounts(const std::vector<std::string>& traits, const std::string& context) const {
-  std::vector<std::string> names;
-  names.reserve(traits.size());
-  for (const std::string& trait : traits) names.push_back(context + trait);
-  for (const auto& [name, parts] : combinations_) {
-    if (std::ranges::includes(traits, parts)) names.push_back(context + name);
+double Steering::share_to_test(const Traits& traits) const {
+  double worst = kTolerated;
+  const auto weigh = [&](const Account& account) {
+    worst = std::max(worst, account.waste / (account.kernels + kBenefitOfDoubt));
+  };
+  for_each_trait(traits, [&](uint32_t trait) {
+    if (const auto account = accounts_.find(trait); account != accounts_.end()) weigh(account->second);
+  });
+  for (const auto& [trigger, account] : triggers_) {
+    if (traits.includes(trigger)) weigh(account);
   }
-  return names;
+  return std::max(kTolerated * kTolerated / (worst * worst), 0.05);
 }
 
-bool Steering::admits(const std::vector<std::string>& accounts, Random& random) const {
-  // About what one good case costs. A few always pass, since an old bug's neighbourhood can hold a new one.
-  constexpr double tolerated = 0.004;
-  constexpr double benefit_of_doubt = 30;
-  constexpr int least_percent = 5;
-  double worst = tolerated;
-  for (const std::string& name : accounts) {
-    const auto account = accounts_.find(name);
-    if (account != accounts_.end())
-      worst = std::max(worst, account->second.waste / (account->second.cases + benefit_of_doubt));
+void Steering::note_tested(const Traits& traits) {
+  const auto count = [](Account& account) { account = {account.kernels * kFading + 1, account.waste * kFading}; };
+  for_each_trait(traits, [&](uint32_t trait) { count(accounts_[trait]); });
+  for (auto& [trigger, account] : triggers_) {
+    if (traits.includes(trigger)) count(account);
   }
-  return random.percent(std::max(static_cast<int>(100 * std::pow(tolerated / worst, 2)), least_percent));
 }
 
-void Steering::charge(const std::vector<std::string>& accounts, double wasted_seconds) {
-  // Old evidence fades, so that a trait is not shunned for ever because of the company that it once kept.
-  constexpr double memory = 0.998;
-  for (const std::string& name : accounts) {
-    Account& account = accounts_[name];
-    account = {account.cases * memory + 1, account.waste * memory + wasted_seconds};
-  }
+void Steering::note_waste(const Traits& traits, double seconds) {
+  for_each_trait(traits, [&](uint32_t trait) { accounts_[trait].waste += seconds; });
+}
+
+void Steering::note_repeat(const Traits& trigger, double seconds) {
+  note_waste(trigger, seconds);
+  const auto known = std::ranges::find(triggers_, trigger, &std::pair<Traits, Account>::first);
+  (known != triggers_.end() ? *known : triggers_.emplace_back(trigger, Account())).second.waste += seconds;
 }
 
 }  // namespace convfuzz

@@ -1,34 +1,30 @@
 #pragma once
 #include <unordered_map>
 
-#include "kernel/kernel.hpp"
-#include "support/random.hpp"
+#include "generator/traits.hpp"
 
 namespace convfuzz {
 
-/// The traits of a kernel together with those of its configuration, sorted.
-std::vector<std::string> with_configuration(std::vector<std::string> traits, const Configuration& configuration);
-/// The same for a kernel. Its own traits are those of its case.
-std::vector<std::string> traits_of(const Kernel& kernel);
-
-/// Learns which traits lead only to known bugs and to long compiles, and lets fewer such cases through.
+/// Learns which traits lead only to known bugs and to long compiles on one toolchain and architecture, so that fewer
+/// kernels with them are tested.
 class Steering {
  public:
-  /// From now on, having all of `traits` is a trait too.
-  void add_combination(const std::vector<std::string>& traits);
-  /// The names under which a case with these sorted traits is accounted.
-  std::vector<std::string> accounts(const std::vector<std::string>& traits, const std::string& context) const;
-
-  bool admits(const std::vector<std::string>& accounts, Random& random) const;
-  void charge(const std::vector<std::string>& accounts, double wasted_seconds);
+  /// From 0.05 to 1: the share of such kernels to test. A few always are, since a new bug can lie beside an old one.
+  double share_to_test(const Traits& traits) const;
+  void note_tested(const Traits& traits);
+  /// Holds each of the traits to account for the seconds.
+  void note_waste(const Traits& traits, double seconds);
+  /// The same for the traits of a known failure. From now on, having all of them is a trait too.
+  void note_repeat(const Traits& trigger, double seconds);
 
  private:
   struct Account {
-    double cases = 0;
+    double kernels = 0;
     double waste = 0;
   };
-  std::vector<std::pair<std::string, std::vector<std::string>>> combinations_;
-  std::unordered_map<std::string, Account> accounts_;
+
+  std::unordered_map<uint32_t, Account> accounts_;
+  std::vector<std::pair<Traits, Account>> triggers_;
 };
 
 }  // namespace convfuzz

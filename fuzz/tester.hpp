@@ -1,46 +1,56 @@
 #pragma once
-#include "fuzz/intake.hpp"
+#include "fuzz/plan.hpp"
+#include "fuzz/steering.hpp"
+#include "toolchains/batch/executor.hpp"
+#include "triage/queue/queue.hpp"
 
 namespace convfuzz {
 
-/// Puts kernels through every toolchain that can take them, and hands failures to the intake.
+/// Puts a batch through every toolchain that can take it, counts what happens, and hands failures to triage.
 class Tester {
  public:
-  Tester(const Assignment& assignment, const Store& store, Ledger& ledger);
-
-  /// How much a case may cost.
-  enum class Effort {
-    screen,   ///< A generated case: it may be steered away from, and gets little time.
-    replay,   ///< A case from a corpus: it always runs.
-    thorough  ///< A failure that is waiting to be minimized.
-  };
+  /// What one draft has shown, on all toolchains and configurations together.
   struct Result {
     bool tested = false;
-    bool failed = false;
-    bool quick = true;                 ///< Worth mutating: it neither failed nor took long.
+    bool is_good_parent = true;        ///< It neither failed nor was costly to compile.
     std::vector<uint32_t> new_blocks;  ///< Different for each toolchain.
-    std::vector<uint32_t> opcodes;     ///< Of the newest toolchain's code.
+    std::vector<uint32_t> opcodes;     ///< Of its first compile.
+    std::vector<Kernel> covering;      ///< What a corpus needs to run those blocks again.
   };
 
-  Result test(const Kernel& kernel, Effort effort);
-  Intake& intake() { return intake_; }
-  WarmTools& tools() { return tools_; }
+  Tester(Assignment& assignment, const Store& store, LiveTally& tally, TriageQueue& queue);
+
+  /// Only a part with a function to itself has opcodes, and costs more for it.
+  std::vector<Result> test(const Batch& batch, std::string_view source, bool wants_opcodes);
+  /// Tests fewer kernels like this suspect, whose investigation has brought nothing new.
+  void steer_away(const Suspect& suspect, const Traits& smallest, double seconds);
+  /// How much slower this machine is than the one that the executor's limits were measured on.
   double slowness() const { return slowness_; }
 
  private:
-  struct Trial;
-  Outcome compile_and_run(Trial& trial, const Toolchain& toolchain);
-  Execution run(Trial& trial, const std::string& object);
+  /// The drafts of a batch that go to one toolchain, under one configuration.
+  struct Round {
+    const Toolchain& toolchain;
+    const Configuration& configuration;
+    std::vector<const Draft*> drafts;
+    std::vector<Result*> results;
+  };
 
-  const Plan& plan_;
+  void test(const Round& round, std::string_view source, bool wants_opcodes);
+  void note_phase(Executor::Phase phase);
+  void note_failure(Executor::Failure failure, const Round& round, std::string_view source);
+  void note_result(Executor::Result& seen, const Round& round, size_t index);
+  Steering& steering_for(const Toolchain& toolchain, Arch arch) { return steering_[{toolchain.label, arch}]; }
+
+  Plan& plan_;
   const Store& store_;
-  Ledger& ledger_;
+  LiveTally& tally_;
+  TriageQueue& queue_;
   Random random_;
   WarmTools tools_;
-  Steering steering_;
-  Intake intake_;
-  double slowness_ = 1;  ///< Of this machine, against the one that the screen's limits were measured on.
-  int64_t in_time_ = 2;  ///< Compiles that ended, less those that did not.
+  std::map<std::pair<std::string, Arch>, Steering> steering_;
+  double slowness_ = 1;
+  int64_t in_time_ = 4;  ///< Compiles that ended, less those that did not.
 };
 
 }  // namespace convfuzz

@@ -45,7 +45,7 @@ std::vector<Comparison> Gate::fuzz(Plan plan, const std::function<void(const Sta
   plan.toolchains = {to()};
   plan.baseline = from();
   plan.limits = limits_;
-  plan.jobs = static_cast<int>(pool_.size());
+  plan.setup.jobs = static_cast<int>(pool_.size());
   run_campaign(plan, on_progress);
   const Store store = Store::open(plan.store);
   std::vector<Comparison> comparisons;

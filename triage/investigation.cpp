@@ -208,9 +208,11 @@ Finding Investigation::finding(bool brief) {
       .witness = failure.witness,
       .proven = failure.proven,
       .doubt = failure.doubt,
-      .traps = std::ranges::any_of(
-          outcomes_,
-          [](const Outcome& outcome) { return outcome.execution.result == Execution::Result::undefined_instruction; }),
+      .traps = std::ranges::any_of(outcomes_,
+                                   [](const Outcome& outcome) {
+                                     return outcome.execution.result == Execution::Result::undefined_instruction ||
+                                            outcome.execution.result == Execution::Result::foreign_instruction;
+                                   }),
       .cut_out = cut_out_,
       .rate = failure.rate,
       .timeout = failure.verdict == Verdict::slow ? slow_threshold(small.ir.text()) : limits_.seconds,

@@ -139,6 +139,8 @@ class CommandLine {
     command->add_option("--cases", options_.count, "Stop after this many cases; tiles are tested between them")
         ->check(CLI::PositiveNumber);
     command->add_flag("--no-seeds", options_.no_seeds, "Use none of the shipped corpus");
+    command->add_option("--source", options_.source, "The sources of kernels, by name (default: all that suit)")
+        ->type_name("LIST");
     command->add_option("--shard", options_.shard, "Do part I of N; parts are numbered from 0 or from 1")
         ->type_name("I/N");
     command->add_option("--out", options_.out, "The store to add to (default: convfuzz-store)")->type_name("STORE");
@@ -180,6 +182,9 @@ class CommandLine {
     command->add_option("--to", options_.to, "The new one")->type_name("LLVM")->required();
     command->add_flag("--run", options_.run, "Also run the main of each IR file that has one");
     add_duration(command, "--fuzz", options_.seconds, "Also try generated cases for this long");
+    command->add_option("--source", options_.source, "The sources of kernels for --fuzz, by name")
+        ->type_name("LIST")
+        ->needs("--fuzz");
     command->add_flag("--no-seeds", options_.no_seeds, "Use none of the shipped corpus");
     CLI::Option* known =
         command->add_option("--known", options_.known, "A list of accepted failures")->type_name("FILE");

@@ -1,6 +1,7 @@
 #include "corpus/store/run.hpp"
 
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace convfuzz {
 namespace {
@@ -13,7 +14,11 @@ constexpr std::pair<const char*, int64_t Tally::*> kCounters[] = {{"cases", &Tal
                                                                   {"compiled_only", &Tally::compiled_only},
                                                                   {"invalid", &Tally::invalid},
                                                                   {"unblamed", &Tally::unblamed},
-                                                                  {"machine_errors", &Tally::machine_errors}};
+                                                                  {"machine_errors", &Tally::machine_errors},
+                                                                  {"failures", &Tally::failures},
+                                                                  {"failing_in_both", &Tally::failing_in_both}};
+/// Earlier releases did not write these.
+constexpr int64_t Tally::*kLaterCounters[] = {&Tally::tiles, &Tally::failures, &Tally::failing_in_both};
 
 }  // namespace
 
@@ -23,6 +28,10 @@ Tally& Tally::operator+=(const Tally& other) {
   blame_seconds += other.blame_seconds;
   for (const auto& [id, count] : other.hits) hits[id] += count;
   for (const auto& [reason, count] : other.not_run) not_run[reason] += count;
+  for (const auto& [name, source] : other.sources) {
+    Source& sum = sources[name];
+    sum = {sum.kernels + source.kernels, sum.seconds + source.seconds, sum.findings + source.findings};
+  }
   return *this;
 }
 
@@ -39,15 +48,21 @@ void to_json(Json& json, const Tally& tally) {
   json["blame_seconds"] = tally.blame_seconds;
   json["not_run"] = to_record(tally.not_run);
   json["hits"] = tally.hits;
+  json["sources"] = Json::object();
+  for (const auto& [name, source] : tally.sources)
+    json["sources"][name] = {{"kernels", source.kernels}, {"seconds", source.seconds}, {"findings", source.findings}};
 }
 
 void from_json(const Json& json, Tally& tally) {
   for (const auto& [key, counter] : kCounters)
-    tally.*counter = counter == &Tally::tiles ? json.value(key, int64_t{0}) : json.at(key).get<int64_t>();
+    tally.*counter = has(kLaterCounters, counter) ? json.value(key, int64_t{0}) : json.at(key).get<int64_t>();
   for (size_t phase = 0; phase < Tally::kPhases; ++phase)
     tally.time.at(phase) = json.at("time").at(Tally::kPhaseNames.at(phase));
   tally.blame_seconds = json.value("blame_seconds", 0.0);
   json.at("hits").get_to(tally.hits);
+  const Json sources = json.value("sources", Json::object());
+  for (const auto& [name, source] : sources.items())
+    tally.sources[name] = {source.at("kernels"), source.at("seconds"), source.at("findings")};
   const Json not_run = json.value("not_run", Json::object());
   for (const auto& [key, count] : not_run.items()) {
     if (const auto reason = parse_reason(key)) tally.not_run[*reason] = count;

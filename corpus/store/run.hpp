@@ -13,18 +13,28 @@ struct Tally {
   static constexpr std::array<const char*, kPhases> kPhaseNames{"generating", "llvm", "executing", "timeouts",
                                                                 "minimizing"};
 
-  int64_t cases = 0;
-  int64_t tiles = 0;
+  /// What one source of kernels has had and given.
+  struct Source {
+    int64_t kernels = 0;
+    double seconds = 0;  ///< Of making and testing them, without triage.
+    int64_t findings = 0;
+  };
+
+  int64_t cases = 0;     ///< Kernels that were compiled alone,
+  int64_t tiles = 0;     ///< and those that shared a module.
   int64_t compiles = 0;  ///< Each tile of a module counts, here and below.
   int64_t executed = 0;
   int64_t compiled_only = 0;  ///< Compiles whose result this machine could not run, or not within the budget.
   int64_t invalid = 0;        ///< Generated IR that LLVM refused: a bug in convfuzz.
   int64_t unblamed = 0;       ///< Results that differ from the reference with no sign that LLVM is at fault.
   int64_t machine_errors = 0;
+  int64_t failures = 0;                 ///< Every one that the search met, whatever became of it.
+  int64_t failing_in_both = 0;          ///< Those of them that a gate's old toolchain has too.
   std::array<double, kPhases> time{};   ///< Seconds, of all jobs together.
   double blame_seconds = 0;             ///< The part of them that went to the guilty code, the CPUs and the report.
   NotRunCounts not_run;                 ///< Why results that should have been run or confirmed were not.
   std::map<std::string, int64_t> hits;  ///< How often each finding was met.
+  std::map<std::string, Source> sources;
 
   Tally& operator+=(const Tally& other);
 };

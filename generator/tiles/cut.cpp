@@ -17,6 +17,7 @@ Dialect widest_dialect(const ir::Function& function) {
   for (const ir::OpInfo& row : ir::all_ops()) dialect.operations.push_back(row.op);
   ir::for_each_instruction(function, [&](const ir::Instruction& instruction) {
     if (instruction.type.is_float() && instruction.type.bits == 16) dialect.short_float = instruction.type.element();
+    if (instruction.op == Op::target_intrinsic) dialect.intrinsics.insert(instruction.callee);
   });
   return dialect;
 }
@@ -173,12 +174,16 @@ std::vector<Tile> cut(const ir::Module& module, size_t most, Random& random) {
 Tile read(std::string_view text) {
   const ir::Module module = ir::parse_module(text);
   const auto function = std::ranges::find_if(module.functions, &ir::Function::is_defined);
-  if (function == module.functions.end() || function->blocks.size() != 1) return {};
+  if (function == module.functions.end()) return {};
+  Random random(1);
+  if (function->blocks.size() != 1) {
+    const std::vector<Tile> tiles = cut(module, 16, random);
+    return tiles.empty() ? Tile() : std::ranges::max(tiles, {}, [](const Tile& tile) { return tile.steps.size(); });
+  }
   std::set<const ir::Instruction*> kept;
   for (const ir::Instruction& instruction : function->blocks[0].instructions) {
     if (is_dataflow(instruction)) kept.insert(&instruction);
   }
-  Random random(1);
   Tile tile = Cutter(*function, true, random).translate(kept);
   return stays_in_memory(tile) ? tile : Tile();
 }

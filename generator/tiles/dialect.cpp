@@ -55,7 +55,8 @@ bool Dialect::allows(const ir::Instruction& step) const {
         return allows(operand.type) && operand.kind != Value::Kind::none;
       }))
     return false;
-  if (step.op == Op::target_intrinsic) return has_target_intrinsic(*this, step.callee) || has(operations, step.op);
+  if (step.op == Op::target_intrinsic)
+    return intrinsics.contains(step.callee) || has_target_intrinsic(*this, step.callee);
   const bool only_moves = is_cast(step.op) || (step.op >= Op::icmp && step.op <= Op::extractvalue);
   if (!operations.empty() && !only_moves && !has(operations, step.op)) return false;
   // Nothing divides these without a helper.

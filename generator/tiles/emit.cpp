@@ -1,4 +1,4 @@
-// A tile as a function, its inputs, and its traits.
+// A tile as a function, and its inputs.
 #include <fmt/format.h>
 
 #include <bit>
@@ -41,11 +41,6 @@ void add_address(ir::Instruction& step, const Value& memory, std::vector<ir::Ins
                                         .operands = {memory, address},
                                         .subject = Type::integer(8)});
   address = cast(byte, step.op == Op::expandload || step.op == Op::compressstore ? data.element() : data);
-}
-
-uint64_t code_of(Type type) {
-  const int lanes = type.lanes < 2 ? type.lanes : std::has_single_bit(static_cast<unsigned>(type.lanes)) ? 2 : 3;
-  return ((static_cast<uint64_t>(type.kind) * 256 + type.bits) * 4 + lanes) * 2 + (type.scalable ? 1 : 0);
 }
 
 }  // namespace
@@ -109,19 +104,17 @@ std::vector<std::string> draw_memories(const Tile& tile, const Dialect& dialect,
   return memories;
 }
 
-std::vector<uint32_t> traits(const Tile& tile, Detail detail) {
-  std::vector<uint32_t> all;
-  for (const ir::Instruction& step : tile.steps) {
-    if (step.op == Op::load || step.op == Op::store) continue;
-    const uint64_t operation =
-        static_cast<uint64_t>(step.op) +
-        (step.op == Op::target_intrinsic ? std::hash<std::string_view>()(ir::operation_name(step)) : 0);
-    const uint64_t from = step.operands.empty() ? 0 : code_of(step.operands[0].type), to = code_of(step.type);
-    all.push_back(Random(operation + ((detail == Detail::fine ? from << 16 | to : to % 8 / 6) << 8)).next());
-  }
-  std::ranges::sort(all);
-  all.erase(std::unique(all.begin(), all.end()), all.end());
-  return all;
+std::optional<Part> part_of(const Tile& tile, const Dialect& dialect, uint64_t seed) {
+  constexpr size_t trials = 8;
+  static const ir::Name name("@tile");
+  if (tile.steps.empty()) return std::nullopt;
+  ir::Module module;
+  emit(tile, dialect, name, module);
+  std::optional<Part> part =
+      make_part(std::move(module), draw_memories(tile, dialect, seed, trials), dialect.configuration);
+  // One that needs a helper for 16-bit floats keeps its whole function from being run.
+  if (part) part->may_share_function = !dialect.short_float;
+  return part;
 }
 
 }  // namespace convfuzz::tile

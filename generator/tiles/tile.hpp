@@ -1,5 +1,5 @@
 #pragma once
-#include "ir/model/module.hpp"
+#include "kernel/part.hpp"
 #include "support/random.hpp"
 #include "targets/target.hpp"
 
@@ -23,6 +23,8 @@ struct Dialect {
   bool knows_vscale = false;  ///< Its functions say so, and fixed vectors may then use SVE.
   /// When not empty, new steps keep to these operations, besides those that only move or convert.
   std::vector<ir::Op> operations;
+  /// The target intrinsics that this very configuration is known to have, besides those of the table.
+  ir::Names intrinsics;
 
   /// Around its steps: what no step says, and what changes how they are selected.
   struct Setting {
@@ -52,7 +54,7 @@ std::vector<Tile> simplifications(const Tile& tile, const Dialect& dialect);
 
 /// Up to `most` tiles from the blocks of any module, each with what leads to one vector instruction.
 std::vector<Tile> cut(const ir::Module& module, size_t most, Random& random);
-/// The tile that `emit` has written, or an empty one.
+/// The tile that `emit` has written without a setting. Of other IR, the largest tile that `cut` gives, or an empty one.
 Tile read(std::string_view text);
 
 /// Adds `void NAME(i8*)`, and the declarations that it needs, to a module.
@@ -60,11 +62,7 @@ void emit(const Tile& tile, const Dialect& dialect, ir::Name name, ir::Module& m
 /// Contents for its memory, each in another style. All have one size, a multiple of 64.
 std::vector<std::string> draw_memories(const Tile& tile, const Dialect& dialect, uint64_t seed, size_t count);
 
-/// Numbers for what a tile has, sorted: each operation with its types.
-enum class Detail {
-  coarse,  ///< Only the operations, and whether the lanes are odd.
-  fine,
-};
-std::vector<uint32_t> traits(const Tile& tile, Detail detail);
+/// The tile with what the interpreter says of it. Nothing when that finds no defined call.
+std::optional<Part> part_of(const Tile& tile, const Dialect& dialect, uint64_t seed);
 
 }  // namespace convfuzz::tile

@@ -5,23 +5,33 @@
 namespace convfuzz {
 namespace {
 
-int admitted_of_1000(const Steering& steering, const std::vector<std::string>& traits, const std::string& version) {
-  Random random(1);
-  int admitted = 0;
-  for (int i = 0; i < 1000; ++i) admitted += steering.admits(steering.accounts(traits, version), random) ? 1 : 0;
-  return admitted;
+Traits having(const std::vector<uint32_t>& numbers) { return {numbers, numbers}; }
+
+TEST(Steering, ShunsAWastefulTraitButNeverWholly) {
+  Steering steering;
+  for (int turn = 0; turn < 200; ++turn) {
+    steering.note_tested(having({1, 2}));
+    steering.note_waste(having({1, 2}), 0.05);
+    for (int others = 0; others < 20; ++others) steering.note_tested(having({2, 3}));
+  }
+  EXPECT_EQ(steering.share_to_test(having({1})), 0.05);
+  EXPECT_EQ(steering.share_to_test(having({2, 3})), 1) << "its company is mostly harmless";
+  for (int turn = 0; turn < 2000; ++turn) steering.note_tested(having({1}));
+  EXPECT_EQ(steering.share_to_test(having({1})), 1) << "it is forgiven";
 }
 
-TEST(Steering, ShunsOnlyTheWastefulCombinationOnItsVersion) {
+TEST(Steering, ShunsACombinationAndNotItsParts) {
   Steering steering;
-  steering.add_combination({"bf16", "masked"});
-  for (int i = 0; i < 100; ++i) {
-    steering.charge(steering.accounts({"bf16", "masked"}, "14"), 0.03);
-    for (int j = 0; j < 20; ++j) steering.charge(steering.accounts({j % 2 == 0 ? "bf16" : "masked"}, "14"), 0);
+  for (int turn = 0; turn < 100; ++turn) {
+    steering.note_repeat(having({1, 2}), 0.03);
+    steering.note_tested(having({1, 2}));
+    for (int others = 0; others < 20; ++others) {
+      steering.note_tested(having({1}));
+      steering.note_tested(having({2}));
+    }
   }
-  EXPECT_THAT(admitted_of_1000(steering, {"bf16", "masked"}, "14"), testing::AllOf(testing::Gt(0), testing::Lt(100)));
-  EXPECT_EQ(admitted_of_1000(steering, {"masked"}, "14"), 1000);
-  EXPECT_EQ(admitted_of_1000(steering, {"bf16", "masked"}, "22"), 1000);
+  EXPECT_LT(steering.share_to_test(having({1, 2, 3})), 0.1);
+  EXPECT_EQ(steering.share_to_test(having({1, 3})), 1);
 }
 
 }  // namespace

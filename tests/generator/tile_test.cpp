@@ -1,6 +1,7 @@
 #include "generator/tiles/tile.hpp"
 
 #include "generator/cases/generator.hpp"
+#include "generator/traits.hpp"
 #include "tests/common.hpp"
 
 namespace convfuzz::test {
@@ -38,7 +39,9 @@ TEST(Tile, WhatIsWrittenCanBeReadAndMutatedAgain) {
     const tile::Tile drawn = tile::draw(dialect, random);
     ir::Module module;
     tile::emit(drawn, dialect, ir::Name("@tile"), module);
-    same += traits(tile::read(module.text()), tile::Detail::fine) == traits(drawn, tile::Detail::fine) ? 1 : 0;
+    ir::Module again;
+    tile::emit(tile::read(module.text()), dialect, ir::Name("@tile"), again);
+    same += traits_of(again) == traits_of(module) ? 1 : 0;
   }
   EXPECT_GE(same, 90);
 }

@@ -2,6 +2,8 @@
 
 #include <Zydis/Zydis.h>
 
+#include <set>
+
 #include "ir/model/arithmetic.hpp"
 #include "support/text.hpp"
 #include "toolchains/binary/elf.hpp"
@@ -16,7 +18,12 @@ struct Decoded {
   bool conditional = false;
   bool is_xop = false;
   std::optional<int64_t> target;  ///< Of a direct branch or call, from the start of the instruction.
+  DecodedFeatures features;
 };
+
+DecodedFeatures only(std::string_view feature) {
+  return DecodedFeatures().set(std::ranges::find(kDecodedFeatures, feature) - kDecodedFeatures.begin());
+}
 
 Decoded decode_x86(std::string_view code) {
   static const ZydisDecoder decoder = [] {
@@ -30,6 +37,9 @@ Decoded decode_x86(std::string_view code) {
     return {};
   Decoded decoded{instruction.length, instruction.mnemonic, instruction.mnemonic != ZYDIS_MNEMONIC_INT3};
   decoded.is_xop = instruction.encoding == ZYDIS_INSTRUCTION_ENCODING_XOP;
+  if (instruction.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX) decoded.features = only("avx512f");
+  if (instruction.meta.isa_ext == ZYDIS_ISA_EXT_AVX2) decoded.features = only("avx2");
+  if (instruction.meta.isa_ext == ZYDIS_ISA_EXT_AVX) decoded.features = only("avx");
   if (instruction.raw.imm[0].is_relative != 0) {
     decoded.target = instruction.length + instruction.raw.imm[0].value.s;
     decoded.conditional = instruction.mnemonic != ZYDIS_MNEMONIC_JMP && instruction.mnemonic != ZYDIS_MNEMONIC_CALL;
@@ -41,8 +51,9 @@ Decoded decode_aarch64(std::string_view code) {
   uint32_t word = 0;
   code.copy(reinterpret_cast<char*>(&word), sizeof word);
   // Vector instructions spread their opcode over bits 10 to 15 too; most others have immediates there.
-  const bool is_vector = (word & 0x0e000000) == 0x0e000000 || (word & 0x1e000000) == 0x04000000;
+  const bool is_sve = (word & 0x1e000000) == 0x04000000, is_vector = is_sve || (word & 0x0e000000) == 0x0e000000;
   Decoded decoded{sizeof word, word & (is_vector ? 0xffe0fc00 : 0xff800000), true};
+  if (is_sve) decoded.features = only("sve");
   const auto offset = [&](int low, int bits) { return ir::to_signed(ir::truncate(word >> low, bits), bits) * 4; };
   const bool on_bit = (word & 0x7e000000) == 0x36000000;                                         // tbz, tbnz
   const bool on_flags = (word & 0xff000000) == 0x54000000 || (word & 0x7e000000) == 0x34000000;  // b.cond, cbz, cbnz
@@ -131,20 +142,45 @@ bool is_misread_by_qemu(std::string_view object) {
   return found;
 }
 
-std::map<std::string, std::vector<uint32_t>> read_opcodes_by_function(std::string_view object) {
-  std::map<std::string, std::vector<uint32_t>> all;
+DecodedFeatures read_features(std::string_view object) {
+  DecodedFeatures features;
+  if (!Elf::recognizes(object)) return features;
+  const Elf elf(object);
+  for (const Elf64_Shdr& section : elf.sections()) {
+    if ((section.sh_flags & SHF_EXECINSTR) != 0)
+      sweep(elf, section, [&](size_t, const Decoded& decoded) { features |= decoded.features; });
+  }
+  return features;
+}
+
+std::map<std::string, CompiledFunction> read_functions(std::string_view object) {
+  std::map<std::string, CompiledFunction> all;
   if (!Elf::recognizes(object)) return all;
   const Elf elf(object);
-  for (const Elf64_Shdr& table : elf.sections()) {
-    for (const Elf64_Sym& symbol :
-         table.sh_type == SHT_SYMTAB ? elf.entries<Elf64_Sym>(table) : std::vector<Elf64_Sym>()) {
-      if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_size == 0) continue;
-      Elf64_Shdr part = elf.sections().at(symbol.st_shndx);
-      part.sh_offset += symbol.st_value;
-      part.sh_size = symbol.st_size;
-      std::vector<uint32_t>& opcodes = all[std::string(elf.text(table.sh_link, symbol.st_name))];
-      sweep(elf, part, [&](size_t, const Decoded& decoded) { opcodes.push_back(decoded.opcode); });
+  const auto table = std::ranges::find(elf.sections(), SHT_SYMTAB, &Elf64_Shdr::sh_type);
+  if (table == elf.sections().end()) return all;
+  const auto symbols = elf.entries<Elf64_Sym>(*table);
+  std::set<std::pair<size_t, uint64_t>> outward;  // Sections and offsets.
+  for (const Elf64_Shdr& section : elf.sections()) {
+    if (section.sh_type != SHT_RELA) continue;
+    for (const Elf64_Rela& relocation : elf.entries<Elf64_Rela>(section)) {
+      const Elf64_Sym& symbol = symbols.at(ELF64_R_SYM(relocation.r_info));
+      if (symbol.st_shndx == SHN_UNDEF && elf.text(table->sh_link, symbol.st_name) != "_GLOBAL_OFFSET_TABLE_")
+        outward.emplace(section.sh_info, relocation.r_offset);
     }
+  }
+  for (const Elf64_Sym& symbol : symbols) {
+    if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_size == 0) continue;
+    Elf64_Shdr part = elf.sections().at(symbol.st_shndx);
+    part.sh_offset += symbol.st_value;
+    part.sh_size = symbol.st_size;
+    CompiledFunction& function = all[std::string(elf.text(table->sh_link, symbol.st_name))];
+    function.calls_out = outward.lower_bound({symbol.st_shndx, symbol.st_value}) !=
+                         outward.lower_bound({symbol.st_shndx, symbol.st_value + symbol.st_size});
+    sweep(elf, part, [&](size_t, const Decoded& decoded) {
+      function.opcodes.push_back(decoded.opcode);
+      function.features |= decoded.features;
+    });
   }
   return all;
 }

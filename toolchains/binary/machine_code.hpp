@@ -1,4 +1,6 @@
 #pragma once
+#include <array>
+#include <bitset>
 #include <cstdint>
 #include <map>
 #include <string_view>
@@ -15,7 +17,19 @@ std::vector<uint32_t> read_opcodes(std::string_view object);
 /// Whether an object file has an instruction in the encoding of AMD's XOP, which qemu runs as `pop` and does not trap
 /// on.
 bool is_misread_by_qemu(std::string_view object);
-/// `read_opcodes` for each function, by its name.
-std::map<std::string, std::vector<uint32_t>> read_opcodes_by_function(std::string_view object);
+
+/// The vector extensions whose instructions are told apart, by LLVM's names for them.
+constexpr std::array<std::string_view, 4> kDecodedFeatures{"avx", "avx2", "avx512f", "sve"};
+using DecodedFeatures = std::bitset<kDecodedFeatures.size()>;
+/// Those that some instruction of an object file needs.
+DecodedFeatures read_features(std::string_view object);
+
+struct CompiledFunction {
+  std::vector<uint32_t> opcodes;
+  DecodedFeatures features;
+  bool calls_out = false;  ///< It refers to a symbol that the object does not define.
+};
+/// The functions of an object file, by name.
+std::map<std::string, CompiledFunction> read_functions(std::string_view object);
 
 }  // namespace convfuzz

@@ -52,7 +52,7 @@ Trace Tracer::run(const Job& job, Limits limits) {
   for (const uint32_t hit : worker_->take_new_blocks()) {
     if (hit == protocol::kStackFollows) {
       in_stack = true;
-    } else if (hit != protocol::kNextFunction) {
+    } else {
       in_stack ? trace.stack.push_back(hit) : trace.blocks.push_back(addresses_.at(hit));
     }
   }

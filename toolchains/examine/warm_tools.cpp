@@ -4,6 +4,7 @@
 
 #include "toolchains/binary/machine_code.hpp"
 #include "toolchains/examine/calls.hpp"
+#include "toolchains/run/instruction_sets.hpp"
 
 namespace convfuzz {
 
@@ -34,6 +35,7 @@ Outcome WarmTools::compile(const Toolchain& toolchain, const Job& job, Limits li
 Execution WarmTools::execute(std::string_view object, const Kernel& kernel, const Launcher& where, Limits limits,
                              std::string* outputs) {
   if (const auto obstacle = obstacle_to_running(object, kernel)) return *obstacle;
+  if (has_foreign_instruction(object, kernel)) return Execution::Result::foreign_instruction;
   if (where.failure) return *where.failure;
   if (!where.is_native() && is_misread_by_qemu(object)) return NotRun{NotRun::Reason::lacks_instruction};
   Runner& runner = runners_.try_emplace({where.arch, where.words}, where).first->second;

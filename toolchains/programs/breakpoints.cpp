@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstring>
 #include <span>
 #include <vector>
@@ -24,10 +25,16 @@ namespace {
 using Instruction = uint32_t;
 constexpr Instruction kTrap = 0xd4200000;  // brk #0
 char* rewind_to_trap(ucontext_t& context) { return reinterpret_cast<char*>(context.uc_mcontext.pc); }
+uintptr_t argument(const ucontext_t& context, int index) { return context.uc_mcontext.regs[index]; }
+constexpr int kResultPointers = 0;
 #else
 using Instruction = uint8_t;
 constexpr Instruction kTrap = 0xcc;  // int3
 char* rewind_to_trap(ucontext_t& context) { return reinterpret_cast<char*>(--context.uc_mcontext.gregs[REG_RIP]); }
+uintptr_t argument(const ucontext_t& context, int index) {
+  return context.uc_mcontext.gregs[std::array{REG_RDI, REG_RSI, REG_RDX}[index]];
+}
+constexpr int kResultPointers = 1;  // A large result goes where a hidden first argument points.
 #endif
 
 char* library_base = nullptr;
@@ -41,14 +48,31 @@ SignalHandler on_other_trap = nullptr;
 bool is_tracing = false;
 bool is_dying = false;
 
-/// Two places that LLVM passes in turn for each function. Each plants the other's breakpoint, so both fire every time.
-struct Turnstile {
+/// A function of LLVM that is watched to learn which IR it is working on. A breakpoint must be lifted for its
+/// instruction to run, so each level has two sides that LLVM passes in turn, and each plants the other's breakpoints.
+struct Checkpoint {
+  enum Level { codegen_function, opt_function, selected_block };
+  static constexpr int kLeaving = -1;
+
+  Level level;
+  int argument;  ///< The one that is the function or block which LLVM turns to, or kLeaving.
   const char* symbol;
   char* place = nullptr;
   Instruction original = 0;
 };
-std::array<Turnstile, 2> turnstiles{{{"_ZN4llvm16SelectionDAGISel20runOnMachineFunctionERNS_15MachineFunctionE"},
-                                     {"_ZN4llvm13FPPassManager13runOnFunctionERNS_8FunctionE"}}};
+Checkpoint checkpoints[] = {
+    {Checkpoint::codegen_function, 1, "_ZN4llvm13FPPassManager13runOnFunctionERNS_8FunctionE"},
+    {Checkpoint::codegen_function, Checkpoint::kLeaving, "_ZN4llvm13PMDataManager22initializeAnalysisImplEPNS_4PassE"},
+    {Checkpoint::opt_function, 1 + kResultPointers,
+     "_ZN4llvm11PassManagerINS_8FunctionENS_15AnalysisManagerIS1_JEEEJEE3runERS1_RS3_"},
+    {Checkpoint::opt_function, Checkpoint::kLeaving,
+     "_ZN4llvm15AnalysisManagerINS_8FunctionEJEE10invalidateERS1_RKNS_17PreservedAnalysesE"},
+    {Checkpoint::selected_block, 0, "_ZNK4llvm10BasicBlock14getFirstNonPHIEv"},
+    {Checkpoint::selected_block, 0, "_ZNK4llvm10BasicBlock16getFirstNonPHIItEv"},
+    {Checkpoint::selected_block, Checkpoint::kLeaving, "_ZN4llvm12SelectionDAG5clearEv"},
+};
+const char* (*name_of_value)(uintptr_t) = nullptr;
+uint32_t function_owner = protocol::kNoOwner;
 
 template <class T>
 std::span<T> map_file(int descriptor, int protection) {
@@ -70,29 +94,60 @@ void record(uint32_t hit) {
   if (hits->count < protocol::Hits::kCapacity) hits->blocks[hits->count++] = hit;
 }
 
-void close_turnstile(size_t which) {
-  for (size_t index = 0; index < turnstiles.size() && turnstiles[0].place != nullptr && turnstiles[1].place != nullptr;
-       ++index)
-    patch(turnstiles[index].place, index == which ? kTrap : turnstiles[index].original);
+enum class Side { neither, entering, leaving };
+
+void plant(Checkpoint::Level level, Side side) {
+  for (const Checkpoint& checkpoint : checkpoints) {
+    const Side own = checkpoint.argument == Checkpoint::kLeaving ? Side::leaving : Side::entering;
+    if (checkpoint.level == level && checkpoint.place != nullptr)
+      patch(checkpoint.place, own == side ? kTrap : checkpoint.original);
+  }
 }
 
-void on_trap(int signal, siginfo_t* info, void* context) {
-  const char* place = rewind_to_trap(*static_cast<ucontext_t*>(context));
-  if (place == turnstiles[0].place) record(protocol::kNextFunction);
-  if (place == turnstiles[0].place || place == turnstiles[1].place)
-    return close_turnstile(place == turnstiles[0].place ? 1 : 0);
+void watch_owners(bool wanted) {
+  plant(Checkpoint::codegen_function, wanted ? Side::entering : Side::neither);
+  plant(Checkpoint::opt_function, wanted ? Side::entering : Side::neither);
+  plant(Checkpoint::selected_block, Side::neither);
+}
+
+void note_owner(uint32_t owner) {
+  // An owner with no hits need not be kept.
+  if (hits->count >= 2 && hits->blocks[hits->count - 2] == protocol::kOwnerFollows) hits->count -= 2;
+  record(protocol::kOwnerFollows);
+  record(owner);
+}
+
+void pass_checkpoint(const Checkpoint& checkpoint, const ucontext_t& context) {
+  const bool is_leaving = checkpoint.argument == Checkpoint::kLeaving;
+  const bool is_block = checkpoint.level == Checkpoint::selected_block;
+  plant(checkpoint.level, is_leaving ? Side::entering : Side::leaving);
+  if (is_leaving) return is_block ? note_owner(function_owner) : void();
+  const char* name = name_of_value(argument(context, checkpoint.argument));
+  uint32_t owner = is_block ? function_owner : protocol::kNoOwner;
+  if (name != nullptr && name[0] == 't') std::from_chars(name + 1, name + std::strlen(name), owner);
+  note_owner(owner);
+  if (!is_block) function_owner = owner;
+  // Other passes ask for the start of a block too, so blocks are watched only once one has been selected.
+  if (checkpoint.level == Checkpoint::codegen_function) plant(Checkpoint::selected_block, Side::leaving);
+}
+
+void on_trap(int signal, siginfo_t* info, void* raw_context) {
+  auto& context = *static_cast<ucontext_t*>(raw_context);
+  const char* place = rewind_to_trap(context);
+  const auto* checkpoint = std::ranges::find(checkpoints, place, &Checkpoint::place);
+  if (checkpoint != std::end(checkpoints)) return pass_checkpoint(*checkpoint, context);
   const auto offset = place - library_base;
   const auto found = std::lower_bound(offsets.begin(), offsets.end(), offset);
   const size_t block = found - offsets.begin();
   if (found == offsets.end() || *found != offset || originals[block] == kTrap) {
-    return on_other_trap(signal, info, context);
+    return on_other_trap(signal, info, raw_context);
   }
   patch(block, originals[block]);
   removed_here[block] = protocol::kSeen;
   if (is_tracing) return is_dying ? void() : record(block);
   if (seen_anywhere[block] != 0) return;
   seen_anywhere[block] = stage == Stage::optimizing ? protocol::kSeenInOpt : protocol::kSeen;
-  if (stage == Stage::generating) record(block);
+  if (stage != Stage::warming_up) record(block);
 }
 
 void start_afresh(int /*signal*/) {
@@ -134,11 +189,12 @@ void plant_breakpoints(const char* library, const char* blocks, const char* seen
 
   use_huge_pages(library_base + first, size);
   offsets = all;
-  for (Turnstile& turnstile : turnstiles) {
-    auto* place = static_cast<char*>(dlsym(handle, turnstile.symbol));
-    if (place < library_base + first || place >= library_base + first + size) continue;
-    turnstile.place = place;
-    std::memcpy(&turnstile.original, place, sizeof(Instruction));
+  name_of_value = reinterpret_cast<decltype(name_of_value)>(dlsym(handle, "LLVMGetValueName"));
+  for (Checkpoint& checkpoint : checkpoints) {
+    auto* place = static_cast<char*>(dlsym(handle, checkpoint.symbol));
+    if (name_of_value == nullptr || place < library_base + first || place >= library_base + first + size) continue;
+    checkpoint.place = place;
+    std::memcpy(&checkpoint.original, place, sizeof(Instruction));
   }
   removed_here.assign(seen_anywhere.begin(), seen_anywhere.end());
   originals.resize(offsets.size());
@@ -146,7 +202,7 @@ void plant_breakpoints(const char* library, const char* blocks, const char* seen
     std::memcpy(&originals[block], library_base + offsets[block], sizeof(Instruction));
     if (removed_here[block] == 0) patch(block, kTrap);
   }
-  close_turnstile(turnstiles.size());
+  watch_owners(false);
 }
 
 void claim_trap_signal(SignalHandler otherwise) {
@@ -166,8 +222,8 @@ void follow_shared_map() {
     for (size_t block = start; block < end; ++block) {
       if (seen_anywhere[block] == removed_here[block]) continue;
       removed_here[block] = seen_anywhere[block];
-      const bool is_turnstile = std::ranges::count(turnstiles, library_base + offsets[block], &Turnstile::place) > 0;
-      if (!is_turnstile) patch(block, removed_here[block] == 0 ? kTrap : originals[block]);
+      const bool is_checkpoint = std::ranges::count(checkpoints, library_base + offsets[block], &Checkpoint::place) > 0;
+      if (!is_checkpoint) patch(block, removed_here[block] == 0 ? kTrap : originals[block]);
     }
   }
 }
@@ -176,7 +232,7 @@ void watch(std::string_view what) {
   if (offsets.empty()) return;
   is_tracing = what == protocol::kTraceAll || what == protocol::kTraceLate;
   if (is_tracing) follow_shared_map();
-  close_turnstile(what == protocol::kMarkFunctions || is_tracing ? 0 : turnstiles.size());
+  watch_owners(what == protocol::kMarkOwners);
   if (what != protocol::kTraceLate) return;
   std::signal(SIGPROF, start_afresh);
   const itimerval once{{}, {0, protocol::kLateMilliseconds * 1000L}};

@@ -25,13 +25,14 @@ struct Message {
 /// and the code model, as the C API numbers them.
 enum Field { kTriple, kCpu, kFeatures, kCodeGen, kPasses, kEmit, kWatch, kOption, kIr, kFields };
 
-/// What kWatch may hold. With the first, each function's hits follow a kNextFunction. With the second, a block that
+/// What kWatch may hold. With the first, the hits say who owns them. With the second, a block that
 /// fires does not enter the shared map, and so fires in each job. With the third only those count that still run after
 /// a while.
-constexpr const char *kMarkFunctions = "functions", *kTraceAll = "all", *kTraceLate = "late";
-constexpr uint32_t kNextFunction = ~uint32_t{0};
+constexpr const char *kMarkOwners = "owners", *kTraceAll = "all", *kTraceLate = "late";
+/// After this comes N when LLVM turns to a function or an IR block whose name starts with "tN", and else kNoOwner.
+constexpr uint32_t kOwnerFollows = ~uint32_t{0}, kNoOwner = kOwnerFollows - 2;
 /// When a traced job dies, the addresses on its stack follow this.
-constexpr uint32_t kStackFollows = kNextFunction - 1;
+constexpr uint32_t kStackFollows = kOwnerFollows - 1;
 /// The CPU time of that while.
 constexpr int kLateMilliseconds = 250;
 

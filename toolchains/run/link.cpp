@@ -9,6 +9,7 @@
 #include "toolchains/binary/machine_code.hpp"
 #include "toolchains/binary/needs.hpp"
 #include "toolchains/programs/protocol.hpp"
+#include "toolchains/run/instruction_sets.hpp"
 
 namespace convfuzz {
 namespace {
@@ -69,13 +70,15 @@ std::optional<NotRun> obstacle_to_running(std::string_view object, const Kernel&
   const auto lacks_registers = [](const Configuration& target) {
     return !has_feature(target, architecture(target.arch()).float_registers) || has(target.features, "+soft-float");
   };
-  if (kernel.ir.facts().has_floats && (std::ranges::any_of(kernel.targets(), lacks_registers) || contains(kernel.ir.text(), R"("use-soft-float"="true")")))
+  if (kernel.ir.facts().has_floats && (std::ranges::any_of(kernel.targets(), lacks_registers) ||
+                                       contains(kernel.ir.text(), R"("use-soft-float"="true")")))
     return NotRun{Reason::no_float_registers};
   return std::nullopt;
 }
 
 Execution execute_stock(std::string_view object, const Kernel& program, Limits limits) {
   if (const auto obstacle = obstacle_to_running(object, program)) return *obstacle;
+  if (has_foreign_instruction(object, program)) return Result::foreign_instruction;
   const Launcher first = launcher(program);
   if (first.failure) return *first.failure;
   const auto linker = find_program(linker_name(first.arch));

@@ -50,8 +50,14 @@ std::optional<NotRun::Reason> parse_reason(std::string_view text) {
 }
 
 const char* Execution::fault() const {
-  constexpr std::array faults{
-      "", "gives a wrong result", "touches memory outside its buffers", "traps", "traps", "never returns", ""};
+  constexpr std::array faults{"",
+                              "gives a wrong result",
+                              "touches memory outside its buffers",
+                              "traps",
+                              "traps",
+                              "has an instruction that its CPU lacks",
+                              "never returns",
+                              ""};
   return faults.at(static_cast<size_t>(result));
 }
 

@@ -60,6 +60,7 @@ struct Execution {
     bad_access,
     trapped,
     undefined_instruction,  ///< One that is there to trap, such as `ud2`.
+    foreign_instruction,    ///< The code has one that the CPU for which it was compiled lacks.
     endless,
     not_run,
   };

@@ -1,7 +1,8 @@
 #include "triage/blame/neighbours.hpp"
 
+#include "generator/tiles/tile.hpp"
 #include "ir/edit/edit.hpp"
-#include "triage/batch.hpp"
+#include "toolchains/batch/executor.hpp"
 
 namespace convfuzz {
 
@@ -25,23 +26,23 @@ std::deque<Variant> neighbours_of(const Failure& failure) {
   // Each that does not compile costs a compile of its own, and each that never does a wait.
   const bool is_wrong = failure.signature.is_wrong();
   const size_t count = failure.signature.is_endless() ? 8 : is_wrong ? 48 : 20, together = is_wrong ? count : 1;
-  std::vector<Specimen> specimens;
-  for (size_t tries = 0; specimens.size() < count && tries < 2 * count; ++tries) {
-    if (auto specimen = make_specimen(tile::nudge(whole, dialect, random), dialect, tries))
-      specimens.push_back(std::move(*specimen));
+  std::vector<Part> parts;
+  for (size_t tries = 0; parts.size() < count && tries < 2 * count; ++tries) {
+    if (auto part = tile::part_of(tile::nudge(whole, dialect, random), dialect, tries))
+      parts.push_back(std::move(*part));
   }
-  std::vector<const Specimen*> pointers;
-  for (const Specimen& specimen : specimens) pointers.push_back(&specimen);
+  std::vector<const Part*> pointers;
+  for (const Part& part : parts) pointers.push_back(&part);
+  Executor executor(failure.tools, failure.toolchain, failure.limits);
   std::deque<Variant> variants;
   for (size_t start = 0; start < pointers.size(); start += together) {
-    const auto part = std::span(pointers).subspan(start, std::min(together, pointers.size() - start));
-    const std::vector<TileResult> results =
-        Batch(failure.tools, failure.toolchain, dialect, failure.limits, 1).run(part);
-    for (size_t index = 0; index < part.size(); ++index) {
+    const auto some = std::span(pointers).subspan(start, std::min(together, pointers.size() - start));
+    const std::vector<Executor::Result> results = executor.run(some, dialect.configuration);
+    for (size_t index = 0; index < some.size(); ++index) {
       const Outcome& outcome = results[index].outcome;
       const bool is_right = outcome.verdict == Verdict::ok && (outcome.executed() || !is_wrong);
       if (is_right || failure.is_like(outcome))
-        variants.push_back({kernel_of(*part[index], dialect), !is_right, &failure.toolchain});
+        variants.push_back({{ir::Code(some[index]->module), dialect.configuration}, !is_right, &failure.toolchain});
     }
   }
   return variants;

@@ -1,14 +1,13 @@
 #pragma once
 #include <mutex>
-#include <numeric>
 
 #include "corpus/store/run.hpp"
 #include "support/interrupt.hpp"
 
 namespace convfuzz {
 
-/// An engine's tally. The engine adds to it while another thread reports it to the campaign.
-class Ledger {
+/// The tally of a running job, with a stopwatch. The job adds to it while another thread reports it to the campaign.
+class LiveTally {
  public:
   template <class Change>
   void change(Change change) {
@@ -24,9 +23,8 @@ class Ledger {
     change([&](Tally& tally) { tally.time.at(phase) += last_ - before; });
     return last_ - before;
   }
+  /// Only for the thread that counts.
   int64_t counted(int64_t Tally::*counter) const { return tally_.*counter; }
-  double spent(Tally::Phase phase) const { return tally_.time.at(phase); }
-  double elapsed() const { return std::accumulate(tally_.time.begin(), tally_.time.end(), 0.0); }
   Tally snapshot() {
     const std::scoped_lock lock(mutex_);
     return tally_;

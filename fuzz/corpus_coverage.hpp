@@ -7,7 +7,7 @@
 namespace convfuzz {
 
 /// What a corpus runs of one libLLVM.
-struct Census {
+struct CorpusCoverage {
   struct Function {
     std::string name;
     int blocks = 0;
@@ -21,7 +21,7 @@ struct Census {
 };
 
 /// Compiles the entries of a corpus with a toolchain that has symbols.
-Census take_census(const std::vector<fs::path>& files, const Toolchain& toolchain, Limits limits,
-                   const std::function<void(size_t done)>& on_progress);
+CorpusCoverage measure_corpus(const std::vector<fs::path>& files, const Toolchain& toolchain, Limits limits,
+                              const std::function<void(size_t done)>& on_progress);
 
 }  // namespace convfuzz

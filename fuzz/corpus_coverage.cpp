@@ -1,4 +1,4 @@
-#include "fuzz/census.hpp"
+#include "fuzz/corpus_coverage.hpp"
 
 #include <unordered_set>
 
@@ -9,10 +9,10 @@
 
 namespace convfuzz {
 
-Census take_census(const std::vector<fs::path>& files, const Toolchain& toolchain, Limits limits,
-                   const std::function<void(size_t)>& on_progress) {
+CorpusCoverage measure_corpus(const std::vector<fs::path>& files, const Toolchain& toolchain, Limits limits,
+                              const std::function<void(size_t)>& on_progress) {
   const Coverage coverage(toolchain);
-  Census census;
+  CorpusCoverage measured;
   WarmTools tools;
   tools.cover(toolchain.llc, coverage.files());
   for (size_t done = 0; done < files.size(); on_progress(++done)) {
@@ -20,9 +20,9 @@ Census take_census(const std::vector<fs::path>& files, const Toolchain& toolchai
     if (!kernel || !Worker::suits(toolchain, {*kernel})) continue;
     const Outcome outcome =
         tools.compile(toolchain, {*kernel, Emit::object}, limits.at_most(slow_threshold(kernel->ir.text())));
-    census.compiled += outcome.verdict == Verdict::unsupported ? 0 : 1;
+    measured.compiled += outcome.verdict == Verdict::unsupported ? 0 : 1;
   }
-  if (census.compiled == 0) return census;
+  if (measured.compiled == 0) return measured;
 
   const FunctionTable table(toolchain);
   const std::vector<uint32_t> addresses = coverage.addresses();
@@ -35,23 +35,23 @@ Census take_census(const std::vector<fs::path>& files, const Toolchain& toolchai
   for (const auto& [from, to] : find_transfers(MappedFile(toolchain.library).bytes())) {
     if (entered.contains(table.start_of(from))) listed.insert(table.start_of(to));
   }
-  std::map<std::string, Census::Function> by_name;
+  std::map<std::string, CorpusCoverage::Function> by_name;
   for (const uint32_t function : listed) {
     const std::string name = table.name(function);
     size_t block = std::ranges::lower_bound(addresses, function) - addresses.begin();
     for (; block < seen.size() && table.start_of(addresses[block]) == function; ++block) {
-      Census::Function& entry = by_name.try_emplace(name, Census::Function{name}).first->second;
+      CorpusCoverage::Function& entry = by_name.try_emplace(name, CorpusCoverage::Function{name}).first->second;
       ++entry.blocks;
       entry.reached += seen[block] != 0 ? 1 : 0;
     }
   }
   for (auto& [name, function] : by_name) {
-    census.reached += function.reached;
-    if (!name.empty()) census.functions.push_back(std::move(function));
+    measured.reached += function.reached;
+    if (!name.empty()) measured.functions.push_back(std::move(function));
   }
-  std::ranges::stable_sort(census.functions, {},
-                           [](const Census::Function& function) { return function.reached - function.blocks; });
-  return census;
+  std::ranges::stable_sort(measured.functions, {},
+                           [](const CorpusCoverage::Function& function) { return function.reached - function.blocks; });
+  return measured;
 }
 
 }  // namespace convfuzz

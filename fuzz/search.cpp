@@ -1,0 +1,205 @@
+#include "fuzz/search.hpp"
+
+#include "corpus/store/own_files.hpp"
+#include "generator/cases/generator.hpp"
+
+namespace convfuzz {
+namespace {
+
+constexpr size_t kLargestCorpus = 200'000;
+constexpr int kMostUntestedBatches = 500, kMostDeclined = 500;
+// The share of the time that the counted source gets in a campaign that ends after a number of cases, and that the
+// replay of a corpus gets while it lasts.
+constexpr double kCountedShare = 0.7, kReplayShare = 0.75;
+
+}  // namespace
+
+Search::Search(Assignment& assignment, LiveTally& tally)
+    : assignment_(assignment),
+      plan_(assignment.plan),
+      tally_(tally),
+      store_(Store::open(plan_.store)),
+      random_(plan_.seed),
+      investigator_(store_, plan_.toolchains, plan_.baseline, plan_.limits, tally),
+      queue_(store_, investigator_, tally,
+             {.deadline = assignment.deadline > 0 ? assignment.deadline + Plan::kGrace : 0,
+              .timeout = plan_.limits.seconds,
+              .is_gate = plan_.baseline.has_value(),
+              .job = plan_.setup.job,
+              .jobs = plan_.setup.jobs,
+              .seed = plan_.seed + 1}),
+      tester_(assignment, store_, tally, queue_) {
+  const std::vector<const SourceKind*> kinds = choose_sources(plan_.sources, plan_.setup);
+  for (const SourceKind* kind : kinds) {
+    const bool is_counted = plan_.cases > 0 && kind->name == "cases";
+    if (is_counted) counted_source_ = sources_.size();
+    scheduler_.add_source(kind->expected_yield,
+                          is_counted ? kCountedShare : Scheduler::kFloors / static_cast<double>(kinds.size()));
+    sources_.push_back({kind, kind->make(plan_.setup)});
+    tally.change([&](Tally& counts) { counts.sources[std::string(kind->name)] = {}; });
+  }
+  investigator_.on_stored = std::bind_front(&TriageQueue::learn, &queue_);
+  investigator_.is_in_scope = std::bind_front(&Search::is_in_scope, this);
+  queue_.on_conclusion = std::bind_front(&Search::note_conclusion, this);
+}
+
+void Search::resume() {
+  // Small kernels first, so that the large ones that add nothing to them are the ones to be pruned.
+  std::vector<std::pair<uintmax_t, fs::path>> mine;
+  for (const fs::path& file : list_folder(store_.corpus())) {
+    const size_t job = std::hash<std::string>()(file.filename()) % plan_.setup.jobs;
+    std::error_code gone;
+    if (job != static_cast<size_t>(plan_.setup.job) || !assignment_.resume) continue;
+    corpus_.insert(file.filename());
+    if (!plan_.blind) mine.emplace_back(fs::file_size(file, gone), file);
+  }
+  std::ranges::sort(mine, std::greater());
+  for (auto& [size, file] : mine) to_replay_.push_back(std::move(file));
+  if (assignment_.resume && plan_.setup.job == 0) investigator_.retry_stored();
+}
+
+std::optional<guide::Input> Search::step(const guide::Input& parent, const guide::Input& partner) {
+  if (!for_libfuzzer_.empty()) {
+    guide::Input next = std::move(for_libfuzzer_.front());
+    for_libfuzzer_.pop_front();
+    return next;
+  }
+  if (const std::optional<size_t> source = due_to_mutate_) {
+    // libFuzzer does not know whose turn it is, so it is asked again until it chooses a kernel of that source.
+    const bool fits = parent.source == *source && !parent.text.empty();
+    if (!fits && ++declined_ < kMostDeclined) return guide::Input{parent.source, parent.text};
+    declined_ = 0;
+    due_to_mutate_.reset();
+    take_turn(*source, fits ? &parent : nullptr, partner.source == *source ? partner : guide::Input());
+    return std::nullopt;
+  }
+  if (now() > next_look_) look_at_other_jobs();
+  investigator_.patience = tester_.slowness();
+  if (queue_.work()) return std::nullopt;
+  const double start = now();
+  if (!to_replay_.empty() && (replay_debt_ <= 0 || plan_.cases > 0)) {
+    const fs::path file = std::move(to_replay_.back());
+    to_replay_.pop_back();
+    replay(file);
+    replay_debt_ += (now() - start) * (1 - kReplayShare) / kReplayShare;
+  } else if (const size_t source = scheduler_.next();
+             sources_[source].has_parents && random_.percent(sources_[source].kind->mutants)) {
+    due_to_mutate_ = source;
+  } else {
+    take_turn(source, nullptr, {});
+  }
+  return std::nullopt;
+}
+
+void Search::take_turn(size_t source, const guide::Input* parent, const guide::Input& partner) {
+  const double start = now();
+  Active& active = sources_[source];
+  Batch batch =
+      parent != nullptr ? active.source->mutate(parent->text, partner.text, random_) : active.source->draw(random_);
+  const bool is_counted = plan_.cases > 0 && counted_source_.value_or(source) == source;
+  if (is_counted) batch.drafts.resize(std::min<size_t>(batch.drafts.size(), plan_.cases - counted_));
+  const std::vector<Tester::Result> results =
+      tester_.test(batch, active.kind->name, !plan_.blind && (parent != nullptr || !breakpoints_work_));
+
+  Tally more;
+  guide::Input family{source, parent != nullptr ? parent->text : ""};
+  for (size_t index = 0; index < results.size(); ++index) {
+    if (!results[index].tested) continue;
+    ++(batch.drafts[index].whole ? more.cases : more.tiles);
+    guide::add_opcode_features(results[index].opcodes, family.features);
+  }
+  // The parent is credited with what its mutants have shown. Only a new feature makes libFuzzer keep an input, and
+  // those go with the mutant that has them.
+  std::erase_if(family.features, [&](uint32_t feature) { return !features_.contains(feature); });
+  if (parent != nullptr) for_libfuzzer_.push_back(std::move(family));
+  for (size_t index = 0; index < results.size(); ++index) keep(source, batch.drafts[index], results[index], false);
+
+  const int64_t tested = more.cases + more.tiles;
+  const double seconds = now() - start;
+  more.sources[std::string(active.kind->name)] = {tested, seconds};
+  tally_.change([&](Tally& tally) { tally += more; });
+  tally_.spent_on(Tally::generating);
+  scheduler_.note_time(source, seconds);
+  replay_debt_ = std::max(replay_debt_ - seconds, -1.0);
+  counted_ += is_counted ? tested : 0;
+  untested_in_a_row_ = tested > 0 ? 0 : untested_in_a_row_ + 1;
+  if (untested_in_a_row_ > kMostUntestedBatches)
+    throw MachineError("no chosen LLVM takes the kernels of the chosen targets");
+}
+
+/// Gives a kernel that has shown something new to the corpus, to libFuzzer and to the other sources.
+void Search::keep(size_t source, const Draft& draft, const Tester::Result& result, bool is_stored) {
+  breakpoints_work_ = breakpoints_work_ || !result.new_blocks.empty();
+  std::vector<uint32_t> features;
+  if (result.is_good_parent) {
+    guide::add_block_features(result.new_blocks, features);
+    guide::add_opcode_features(result.opcodes, features);
+  }
+  const auto is_new = [&](uint32_t feature) { return features_.insert(feature).second; };
+  const bool has_new_features = std::ranges::count_if(features, is_new) > 0;
+  std::vector<Kernel> covering = result.covering;
+  if (!breakpoints_work_ && has_new_features && draft.whole) covering = {*draft.whole};
+  for (const Kernel& kernel : is_stored ? std::vector<Kernel>() : covering) {
+    if (corpus_.size() < kLargestCorpus) corpus_.insert(Store::put(store_.corpus(), kernel).filename());
+  }
+  if (plan_.blind || !has_new_features) return;
+  sources_[source].has_parents = true;
+  for_libfuzzer_.push_back({source, draft.as_parent(), std::move(features)});
+  if (!draft.whole || !draft.whole->source || result.new_blocks.empty()) return;
+  for (const Active& other : sources_) other.source->learn_from(*draft.whole, random_);
+}
+
+void Search::replay(const fs::path& file) {
+  const std::optional<Kernel> kernel = Store::get(file);
+  const std::optional<size_t> source = kernel ? source_for(*kernel) : std::nullopt;
+  if (!source) return;
+  const Batch batch{{{.whole = kernel, .traits = traits_of(*kernel), .is_given = true, .as_parent = [&] {
+                        return read_text(file);
+                      }}}};
+  const Tester::Result result = tester_.test(batch, "", true).front();
+  keep(*source, batch.drafts.front(), result, true);
+  if (result.tested && result.is_good_parent && breakpoints_work_ && result.new_blocks.empty()) remove_own_file(file);
+  tally_.spent_on(Tally::generating);
+}
+
+void Search::look_at_other_jobs() {
+  const double start = now();
+  for (const fs::path& file : list_folder(store_.corpus())) {
+    if (!corpus_.insert(file.filename()).second || plan_.blind) continue;
+    // Its blocks have fired in the job that found it, so its name stands for them.
+    const std::optional<Kernel> kernel = now() < start + 1 ? Store::get(file) : std::nullopt;
+    const std::optional<size_t> source = kernel ? source_for(*kernel) : std::nullopt;
+    if (!source) continue;
+    guide::Input input{*source, kernel->source ? encode(*kernel->source) : kernel->ir.text()};
+    guide::add_block_features(std::array{static_cast<uint32_t>(std::hash<std::string>()(file))}, input.features);
+    for_libfuzzer_.push_back(std::move(input));
+    sources_[*source].has_parents = true;
+  }
+  investigator_.refresh();
+  queue_.look_at_store();
+  next_look_ = now() + std::max(5.0, 100 * (now() - start));
+}
+
+std::optional<size_t> Search::source_for(const Kernel& kernel) const {
+  for (size_t source = 0; source < sources_.size() && is_in_scope(kernel); ++source) {
+    if (sources_[source].source->can_mutate(kernel)) return source;
+  }
+  return std::nullopt;
+}
+
+bool Search::is_in_scope(const Kernel& kernel) const {
+  return std::ranges::any_of(plan_.setup.targets,
+                             [&](const Target& target) { return covers(target, kernel.configuration); });
+}
+
+void Search::note_conclusion(const Suspect& suspect, const Conclusion& conclusion, double seconds) {
+  if (conclusion.kind == Conclusion::Kind::known) tester_.steer_away(suspect, *conclusion.smallest, seconds);
+  if (conclusion.kind != Conclusion::Kind::found) return;
+  const auto named = std::ranges::find(sources_, suspect.source, [](const Active& one) { return one.kind->name; });
+  const auto source = named != sources_.end() ? named - sources_.begin() : source_for(suspect.kernel);
+  if (!source) return;
+  scheduler_.note_yield(*source, conclusion.worth);
+  tally_.change([&](Tally& tally) { ++tally.sources[std::string(sources_[*source].kind->name)].findings; });
+}
+
+}  // namespace convfuzz

@@ -1,0 +1,67 @@
+#pragma once
+#include <deque>
+#include <unordered_set>
+
+#include "fuzz/guide.hpp"
+#include "fuzz/scheduler.hpp"
+#include "fuzz/tester.hpp"
+#include "triage/queue/investigator.hpp"
+
+namespace convfuzz {
+
+/// The work of one job: it takes batches from its sources in turn, tests them, keeps what is new, and gives triage its
+/// time.
+class Search {
+ public:
+  Search(Assignment& assignment, LiveTally& tally);
+
+  /// Takes up what earlier campaigns have left in the store.
+  void resume();
+  /// Does a little work. When a source is due to mutate `parent`, that is the work. Gives what libFuzzer is to see
+  /// next, if there is anything. Throws MachineError when no chosen LLVM takes any kernel.
+  std::optional<guide::Input> step(const guide::Input& parent, const guide::Input& partner);
+  /// Whether it has tested as many cases as the plan asks for.
+  bool is_done() const { return plan_.cases > 0 && counted_ >= plan_.cases; }
+
+ private:
+  struct Active {
+    const SourceKind* kind;
+    std::unique_ptr<Source> source;
+    bool has_parents = false;
+  };
+
+  void take_turn(size_t source, const guide::Input* parent, const guide::Input& partner);
+  void keep(size_t source, const Draft& draft, const Tester::Result& result, bool is_stored);
+  void replay(const fs::path& file);
+  void look_at_other_jobs();
+  std::optional<size_t> source_for(const Kernel& kernel) const;
+  bool is_in_scope(const Kernel& kernel) const;
+  void note_conclusion(const Suspect& suspect, const Conclusion& conclusion, double seconds);
+
+  const Assignment& assignment_;
+  const Plan& plan_;
+  LiveTally& tally_;
+  Store store_;
+  Random random_;
+  Investigator investigator_;
+  TriageQueue queue_;
+  Tester tester_;
+  std::vector<Active> sources_;
+  Scheduler scheduler_;
+  std::optional<size_t> counted_source_;  ///< Whose kernels `--cases` counts. Nothing for all.
+  int64_t counted_ = 0;
+
+  std::deque<guide::Input> for_libfuzzer_;
+  std::unordered_set<uint32_t> features_;  ///< Those that it has been given.
+  std::optional<size_t> due_to_mutate_;
+  int declined_ = 0;  ///< Parents of other sources that libFuzzer has chosen in a row.
+  bool breakpoints_work_ = false;
+
+  std::vector<fs::path> to_replay_;  ///< The next is last.
+  double replay_debt_ = 0;
+  std::unordered_set<std::string> corpus_;  ///< The names of its files.
+  double next_look_ = 0;
+  int untested_in_a_row_ = 0;
+};
+
+}  // namespace convfuzz

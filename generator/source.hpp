@@ -1,0 +1,79 @@
+#pragma once
+#include "generator/cases/case.hpp"
+#include "generator/traits.hpp"
+#include "kernel/part.hpp"
+#include "targets/target.hpp"
+
+// A source draws and mutates kernels. It knows nothing of budgets, workers or findings.
+namespace convfuzz {
+
+/// One kernel that a source has made: a whole one, or a part.
+struct Draft {
+  std::optional<Kernel> whole;  ///< A case comes without its harness.
+  std::shared_ptr<const Part> part;
+  Traits traits;
+  bool is_portable = true;  ///< Whether a part may be compiled for more than the first configuration of its batch.
+  bool is_given = false;    ///< It was asked for by name, and so is always tested, with more time.
+  /// The text that `Source::mutate` is given when this is chosen as a parent.
+  std::function<std::string()> as_parent;
+  /// Of a part: those with one thing less, the smallest first. It may be missing.
+  std::function<std::vector<Draft>()> simpler;
+};
+
+struct Batch {
+  std::vector<Draft> drafts;
+  std::vector<Configuration> configurations;  ///< For the parts. A whole kernel has its own.
+  int version = 0;                            ///< The parts use nothing that is newer than this LLVM.
+};
+
+/// Functions of a user's file that are all compiled for one configuration.
+struct UserCode {
+  size_t target = 0;  ///< The index of the target that their relatives are compiled for.
+  std::string ir;
+  std::vector<std::string> opt;  ///< The flags of the `opt` stage that they go through, if any.
+};
+
+/// What the sources of one job draw for.
+struct SourceSetup {
+  std::vector<Target> targets;
+  std::vector<int> versions;  ///< Of LLVM, oldest first.
+  std::vector<Case> seeds;
+  std::vector<UserCode> files;
+  bool keeps_to_seeds = false;  ///< Many cases are relatives of the seeds, not just a few.
+  int shard = 0;
+  int shards = 1;
+  int job = 0;
+  int jobs = 1;
+  std::set<std::string> cannot_run;  ///< The CPUs whose code this machine has turned out not to run.
+
+  /// The LLVM whose IR a batch keeps to. Half are for the newest alone; the others go to older ones too.
+  int draw_version(Random& random) const { return random.percent(50) ? versions.back() : random.pick(versions); }
+};
+
+class Source {
+ public:
+  virtual ~Source() = default;
+  virtual Batch draw(Random& random) = 0;
+  /// Relatives of a kernel. Both texts are from `Draft::as_parent`, or are files of a corpus; `partner` may be empty.
+  virtual Batch mutate(std::string_view parent, std::string_view partner, Random& random) = 0;
+  /// Whether it takes this kernel of a corpus as a parent.
+  virtual bool can_mutate(const Kernel& kernel) const = 0;
+  /// Is shown each whole kernel that has run new code of LLVM.
+  virtual void learn_from(const Kernel& /*kernel*/, Random& /*random*/) {}
+};
+
+struct SourceKind {
+  std::string_view name;
+  double expected_yield;  ///< Against the others', before a campaign has learned better.
+  int mutants;            ///< The percentage of its batches that are relatives of earlier kernels.
+  /// Whether it is used when none is named.
+  bool (*is_default)(const SourceSetup&);
+  /// The setup must outlive the source. Throws InputError when it lacks what the source needs.
+  std::unique_ptr<Source> (*make)(const SourceSetup&);
+};
+
+std::span<const SourceKind> source_kinds();
+/// Reads a comma-separated list of names. An empty one gives the default. Throws InputError.
+std::vector<const SourceKind*> choose_sources(std::string_view list, const SourceSetup& setup);
+
+}  // namespace convfuzz

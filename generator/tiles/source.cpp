@@ -1,0 +1,132 @@
+#include "generator/tiles/source.hpp"
+
+#include "kernel/lit.hpp"
+#include "support/text.hpp"
+#include "targets/features.hpp"
+
+namespace convfuzz {
+namespace tile {
+namespace {
+
+constexpr size_t kMostFromCases = 512, kMostSimpler = 40;
+
+std::optional<Draft> draft_of(Tile made, const std::shared_ptr<const Dialect>& dialect, uint64_t seed) {
+  std::optional<Part> part = part_of(made, *dialect, seed);
+  if (!part) return std::nullopt;
+  const auto tile = std::make_shared<const Tile>(std::move(made));
+  Draft draft{.traits = traits_of(part->module),
+              .is_portable = std::ranges::count(tile->steps, ir::Op::target_intrinsic, &ir::Instruction::op) == 0};
+  draft.part = std::make_shared<const Part>(std::move(*part));
+  draft.as_parent = [=] {
+    Dialect bare = *dialect;
+    bare.setting = {};
+    ir::Module module;
+    emit(*tile, bare, ir::Name("@tile"), module);
+    return as_lit_test({ir::Code(module), dialect->configuration});
+  };
+  draft.simpler = [=] {
+    std::vector<Draft> all;
+    for (Tile& smaller : simplifications(*tile, *dialect)) {
+      if (all.size() == kMostSimpler) break;
+      if (auto other = draft_of(std::move(smaller), dialect, seed)) all.push_back(std::move(*other));
+    }
+    return all;
+  };
+  return draft;
+}
+
+bool fits(const Tile& tile, const Dialect& dialect) {
+  return std::ranges::all_of(tile.steps, [&](const ir::Instruction& step) { return dialect.allows(step.type); });
+}
+
+}  // namespace
+
+TileSource::TileSource(const SourceSetup& setup) : setup_(setup), usage_(setup.targets.size()) {
+  for (const UserCode& file : setup.files) {
+    Usage& usage = usage_.at(file.target);
+    const ir::Facts facts = ir::facts_of(file.ir);
+    for (const auto& [op, name] : facts.operations) {
+      if (!has(usage.operations, op)) usage.operations.push_back(op);
+    }
+    for (const ir::Type type : facts.types) {
+      if (type.is_float() && type.bits == 16) usage.short_float = type.element();
+    }
+    usage.scalable = usage.scalable || facts.scalable;
+  }
+}
+
+Dialect TileSource::dialect_for(size_t target, int version, Random& random) const {
+  Dialect dialect = draw_dialect(setup_.targets[target], version, random);
+  // What is only compiled cannot show wrong code, so it gets fewer turns.
+  if (setup_.cannot_run.contains(dialect.configuration.cpu))
+    dialect = draw_dialect(setup_.targets[target], version, random);
+  const Usage& usage = usage_[target];
+  if (usage.operations.empty()) return dialect;
+  return {.configuration = dialect.configuration,
+          .version = version,
+          .short_float = random.percent(50) ? usage.short_float : std::nullopt,
+          .scalable = usage.scalable && has_scalable_vectors(dialect.configuration),
+          .operations = usage.operations,
+          .setting = {dialect.setting.before_loop, dialect.setting.in_registers}};
+}
+
+Batch TileSource::batch_of(const Dialect& dialect, size_t count, Random& random,
+                           const std::function<Tile()>& make) const {
+  const auto shared = std::make_shared<const Dialect>(dialect);
+  Batch batch{.configurations = {dialect.configuration}, .version = dialect.version};
+  for (size_t tries = 0; batch.drafts.size() < count && tries < 2 * count; ++tries) {
+    Tile tile = make();
+    if (auto draft = draft_of(std::move(tile), shared, random.next())) batch.drafts.push_back(std::move(*draft));
+  }
+  // Making a tile takes a good part of the time that compiling it does, so another CPU gets it too.
+  const size_t target = random.below(setup_.targets.size());
+  const Configuration &first = dialect.configuration,
+                      other = dialect_for(target, dialect.version, random).configuration;
+  const bool means_the_same =
+      other.opt.empty() == first.opt.empty() && environment_of(other).flags == environment_of(first).flags;
+  if (dialect.is_portable() && dialect.operations.empty() && usage_[target].operations.empty() && means_the_same &&
+      other.cpu != first.cpu)
+    batch.configurations.push_back(other);
+  return batch;
+}
+
+Batch TileSource::draw(Random& random) {
+  const size_t target = random.below(setup_.targets.size());
+  const Dialect dialect = dialect_for(target, setup_.draw_version(random), random);
+  return batch_of(dialect, kFreshInBatch, random, [&] {
+    if (!from_cases_.empty() && random.percent(15)) {
+      const Tile &parent = random.pick(from_cases_), &partner = random.pick(from_cases_);
+      if (fits(parent, dialect)) return tile::mutate(parent, partner, dialect, random);
+    }
+    return tile::draw(dialect, random);
+  });
+}
+
+Batch TileSource::mutate(std::string_view parent, std::string_view partner, Random& random) {
+  const Tile first = read(parent), second = read(partner);
+  if (first.steps.empty()) return draw(random);
+  // What made it worth keeping was seen on its own architecture.
+  const Arch arch = read_run_lines(std::string(parent), "the corpus").runs.front().configuration.arch();
+  const int version = setup_.draw_version(random);
+  for (int tries = 0; tries < 32; ++tries) {
+    const size_t target = random.below(setup_.targets.size());
+    if (setup_.targets[target].arch != arch) continue;
+    const Dialect dialect = dialect_for(target, version, random);
+    if (fits(first, dialect))
+      return batch_of(dialect, kMutantsInBatch, random, [&] { return tile::mutate(first, second, dialect, random); });
+  }
+  return draw(random);
+}
+
+void TileSource::learn_from(const Kernel& kernel, Random& random) {
+  for (Tile& tile : cut(ir::parse_module(kernel.ir.text()), 3, random)) {
+    const bool has_room = from_cases_.size() < kMostFromCases;
+    (has_room ? from_cases_.emplace_back() : from_cases_[random.below(kMostFromCases)]) = std::move(tile);
+  }
+}
+
+}  // namespace tile
+
+std::unique_ptr<Source> make_tile_source(const SourceSetup& setup) { return std::make_unique<tile::TileSource>(setup); }
+
+}  // namespace convfuzz

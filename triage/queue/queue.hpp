@@ -1,0 +1,89 @@
+#pragma once
+#include "corpus/store/live_tally.hpp"
+#include "corpus/store/store.hpp"
+#include "triage/queue/triggers.hpp"
+
+namespace convfuzz {
+
+/// The failures that wait to become findings. Each is a file in the store's `pending/`, so any job of any campaign can
+/// take it up. A suspect is first reduced, which is quick, and then investigated, which is not. Whatever is least like
+/// what has been looked at goes first.
+class TriageQueue {
+ public:
+  struct Options {
+    std::function<double()> clock = now;
+    double deadline = 0;  ///< After which no wait for a hang may end. 0 for none.
+    double timeout = 0;   ///< How long such a wait is.
+    /// In a gate every failure that the old toolchain lacks is examined at once, and none is let go.
+    bool is_gate = false;
+    int job = 0;
+    int jobs = 1;
+    uint64_t seed = 0;
+  };
+
+  TriageQueue(const Store& store, Examiner& examiner, LiveTally& tally, Options options);
+
+  /// The seconds that triage may have taken when a job is this old.
+  static double budget(double age);
+
+  struct Admission {
+    bool is_news = true;
+    std::optional<Traits> trigger;  ///< Those of the earlier failure that it was taken for.
+  };
+  /// Counts a failure, and keeps it unless it is recognized.
+  Admission add(Suspect suspect);
+  /// Takes one step with one suspect. False when there is none, or no time for it. Throws Interrupted.
+  bool work();
+
+  /// From now on failures like this finding's are recognized.
+  void learn(const Finding& finding, const Traits& traits);
+  /// Takes note of the files that others have left in `pending/`.
+  void look_at_store();
+  size_t size() const { return entries_.size(); }
+
+  /// Is told what each investigation came to, and how long it took.
+  std::function<void(const Suspect&, const Conclusion&, double seconds)> on_conclusion;
+
+ private:
+  enum class Step { reduce, investigate };
+  struct Entry {
+    fs::path file;
+    Suspect suspect;
+    Appearance appearance;
+    Step step = Step::investigate;
+    int attempt = 0;
+    double familiarity = 0;  ///< About how many earlier looks it resembles.
+  };
+  using Entries = std::list<Entry>;
+  /// For each set of operations, how often it has been looked at.
+  using Looks = std::map<std::vector<uint32_t>, double>;
+
+  Admission admit(Suspect suspect, fs::path file);
+  void enqueue(Suspect suspect, Step step, fs::path file, double familiarity = 0);
+  void make_room(const Appearance& appearance);
+  void remove(Entries::iterator entry);
+  void note_look(Step step, const Appearance& appearance, const Traits& traits, double weight);
+  void count_repeat(Triggers::Trigger& trigger, int64_t repeats = 1);
+  double rank(const Entry& entry) const;
+  bool has_time_for(const Entry& entry) const;
+  void take_up(const fs::path& file);
+  void reduce(Entries::iterator entry);
+  void investigate(Entries::iterator entry);
+
+  const Store& store_;
+  Examiner& examiner_;
+  LiveTally& tally_;
+  Options options_;
+  Random random_;
+  double start_;
+  double spent_ = 0;
+  Entries entries_;
+  Triggers triggers_;
+  std::map<std::pair<Step, Appearance>, Looks> looks_;
+  std::set<fs::path> seen_files_;
+  std::vector<fs::path> inherited_;  ///< This job's share of what was waiting when it began.
+  std::vector<fs::path> of_others_;  ///< Taken up when there is nothing else to do.
+  bool has_looked_ = false;
+};
+
+}  // namespace convfuzz
