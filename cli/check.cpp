@@ -22,13 +22,13 @@ struct Checked {
 };
 
 std::vector<Reach> reaches_of(const Kernel& kernel, const std::vector<Outcome>& outcomes) {
-  // That of a main takes the interpreter, and is the same for every toolchain.
-  const bool has_run = kernel.runs_own_main() && std::ranges::any_of(outcomes, &Outcome::executed);
-  const Reach of_main = has_run ? reach_of(kernel, Execution::Result::right) : Reach();
   std::vector<Reach> reaches;
   reaches.reserve(outcomes.size());
-  for (const Outcome& outcome : outcomes)
-    reaches.push_back(has_run && outcome.executed() ? of_main : reach_of(kernel, outcome.execution));
+  for (size_t at = 0; at < outcomes.size(); ++at) {
+    // That of a main takes the interpreter, and is the same for every toolchain.
+    const bool is_same = at > 0 && !kernel.calls && outcomes[at].executed() == outcomes[at - 1].executed();
+    reaches.push_back(is_same ? reaches.back() : reach_of(kernel, outcomes[at].execution));
+  }
   return reaches;
 }
 
@@ -48,7 +48,7 @@ class FileCheck {
            input = input->strip.get()) {
         outcome = examine(tools, toolchains[version], input->kernel, options.limits, toolchains);
         std::string().swap(outcome.output);
-        if (outcome.verdict == Verdict::ok && !input->kernel.harness) outcome.execution = input->not_run;
+        if (outcome.verdict == Verdict::ok && !input->kernel.is_run()) outcome.execution = input->not_run;
       }
     }
     if (++finished_ < toolchains.size()) return;
@@ -141,7 +141,8 @@ void print_results(const std::vector<Checked>& all, std::span<const Toolchain> t
     for (size_t i = 0; i < toolchains.size(); ++i) {
       const Outcome& outcome = outcomes[i];
       rows.back().push_back(outcome.verdict == Verdict::unsupported ? "-" : painted(outcome.verdict));
-      if (outcome.failed() || (compiled_only(outcome) && outcome.execution.not_run.is_error()))
+      if (outcome.failed() || outcome.obstacle == Obstacle::undecided ||
+          (compiled_only(outcome) && outcome.execution.not_run.is_error()))
         notes += fmt::format("{} on {}: {}\n", input.label(), toolchains[i].label, detail(outcome));
     }
     const auto partial = [](const Reach& reach) { return reach.share < 1 && !reach.left_out.empty(); };
@@ -164,6 +165,7 @@ Json result_json(const Checked& checked, const Toolchain& toolchain, const Outco
             {"detail", compiled_only(outcome) && why.was_wanted() ? detail(outcome) : outcome.summary()},
             {"executed", outcome.executed()},
             {"share_run", reach.share},
+            {"share_in_parts", reach.in_parts},
             {"flaky", outcome.rate < 1},
             {"rate", outcome.failed() ? outcome.rate : 0},
             {"seconds", outcome.seconds},
@@ -172,7 +174,8 @@ Json result_json(const Checked& checked, const Toolchain& toolchain, const Outco
   if (!reach.left_out.empty()) json["left_out"] = reach.left_out;
   if (!checked.input.extent.empty() && outcome.executed()) json["strip"] = checked.input.extent;
   if (checked.input.line != 0) json["run_line"] = checked.input.line;
-  if (outcome.verdict == Verdict::wrong) json["proven"] = outcome.proven;
+  if (outcome.verdict == Verdict::wrong)
+    json.update({{"proven", outcome.proven}, {"cut_out", outcome.execution.is_cut_out}});
   if (!outcome.executed()) json.update({{"not_run", why.text()}, {"not_run_kind", name(why.reason)}});
   return json;
 }
@@ -187,10 +190,12 @@ ExitCode check(const Options& options) {
   NotRunCounts not_run;
   bool failed = false;
   bool tested = false;
+  bool undecided = false;
   for (const Checked& checked : all) {
     for (size_t i = 0; i < toolchains.size(); ++i) {
       const Outcome& outcome = checked.outcomes[i];
       failed = failed || outcome.failed();
+      undecided = undecided || outcome.obstacle == Obstacle::undecided;
       tested = tested || outcome.verdict != Verdict::unsupported;
       if (compiled_only(outcome)) ++not_run[outcome.execution.not_run.reason];
       results.push_back(result_json(checked, toolchains[i], outcome, checked.reaches[i]));
@@ -210,6 +215,10 @@ ExitCode check(const Options& options) {
   }
   if (!remarks.errors.empty()) return kBadInput;
   if (failed) return kBroken;
+  if (undecided) {
+    fmt::print(stderr, "convfuzz: compilations differ, and it cannot tell which is right\n");
+    return kMachineFailed;
+  }
   const bool should_have_run = !not_run.empty() && NotRun{not_run.rbegin()->first}.is_error();
   if (!tested || should_have_run)
     fmt::print(stderr, "convfuzz: {}\n",

@@ -42,6 +42,8 @@ struct Options {
 
   std::string from;
   std::string to;
+  std::string from_inputs;
+  std::string to_inputs;
   std::string known;
   bool write_known = false;
   bool strict = false;

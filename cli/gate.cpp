@@ -1,4 +1,5 @@
 #include <random>
+#include <ranges>
 
 #include "cli/command.hpp"
 #include "cli/gate_output.hpp"
@@ -48,6 +49,10 @@ std::multimap<fs::path, Kernel> shipped_bugs_on(const std::vector<Target>& targe
 std::vector<fs::path> gate_inputs(const Options& options, const InputOptions& reading,
                                   std::span<const Toolchain> toolchains, Remarks& remarks) {
   if (!options.inputs.empty()) return find_inputs(options.inputs, remarks);
+  if (!options.to_inputs.empty()) {
+    const auto newer = std::views::keys(reading.predecessors);
+    return {newer.begin(), newer.end()};
+  }
   if (options.no_seeds) return {};
   std::vector<fs::path> files = find_inputs({own_file("corpus/seeds"), own_file("corpus/regressions")}, remarks);
   const std::vector<Target> targets = options.targets();
@@ -64,7 +69,7 @@ Plan fuzzing_plan(const Options& options, const std::vector<fs::path>& files, st
             .setup = {options.targets()},
             .seconds = options.seconds,
             .seed = options.seed.value_or(std::random_device()())};
-  if (options.inputs.empty()) {
+  if (options.inputs.empty() && options.to_inputs.empty()) {
     for (const fs::path& file : files) {
       if (extension(file) == ".json") plan.setup.seeds.push_back(read_case(file));
     }
@@ -122,11 +127,13 @@ void look_further(Gate& gate, const Options& options, const std::vector<fs::path
 
 void run_gate(const Options& options, const KnownFailures& known, GateResult& result) {
   const std::array toolchains{one_toolchain(options.from), one_toolchain(options.to)};
-  const Origin origin = options.inputs.empty() ? Origin::shipped : Origin::user;
+  const Origin origin = options.inputs.empty() && options.to_inputs.empty() ? Origin::shipped : Origin::user;
   InputOptions input_options = options.input_options();
   if (origin == Origin::shipped)
     input_options = {.llc_flags = options.llc_flags, .run_main = true, .moved = shipped_bugs_on(options.targets())};
   input_options.make_calls = origin == Origin::user;
+  if (!options.to_inputs.empty())
+    input_options.predecessors = pair_inputs(options.from_inputs, options.to_inputs, result.remarks);
   const std::vector<fs::path> files = gate_inputs(options, input_options, toolchains, result.remarks);
   Gate gate(toolchains[0], toolchains[1], origin, input_options, options.limits, options.jobs, options.out);
   result.from = gate.from().label;

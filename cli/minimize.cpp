@@ -89,7 +89,8 @@ class MinimizeCommand {
     });
     // A flaky failure deserves a second look before the user is sent away.
     for (size_t i = 0; i < toolchains_.size() && std::ranges::none_of(outcomes, &Outcome::failed); ++i) {
-      for (int turn = 0; turn < 4 && outcomes[i].verdict == Verdict::ok && outcomes[i].seconds < 0.2; ++turn) {
+      for (int turn = 0; turn < 4 && outcomes[i].verdict == Verdict::ok && outcomes[i].seconds < 0.2 && !kernel.calls;
+           ++turn) {
         outcomes[i] = confirm(toolchains_[i], kernel, options_.limits, toolchains_, true);
       }
     }
@@ -105,7 +106,9 @@ class MinimizeCommand {
     bool tested = false;
     for (const auto& [toolchain, outcome] : observed) {
       if (outcome.obstacle == Obstacle::unblamed) blame_input(input, outcome);
-      if (outcome.verdict == Verdict::ok && input.kernel.harness && !outcome.executed() &&
+      if (outcome.obstacle == Obstacle::undecided)
+        throw MachineError(fmt::format("{}: {}", input.label(), outcome.summary()));
+      if (outcome.verdict == Verdict::ok && input.kernel.is_run() && !outcome.executed() &&
           (!input.kernel.source || outcome.execution.not_run.is_error()))
         throw MachineError(fmt::format("{} could not be run: {}", input.label(), outcome.execution.not_run.text()));
       tested = tested || outcome.verdict != Verdict::unsupported;
@@ -167,6 +170,8 @@ class MinimizeCommand {
     for (const auto& [toolchain, outcome] : observed) {
       if (!outcome.failed()) continue;
       status_.announce(fmt::format("LLVM {}: {}", toolchain->label, outcome.summary()));
+      if (outcome.execution.lacks_program())
+        throw MachineError("the wrong result shows in no call that is small enough to be written as a program");
       failed = true;
       endless = is_endless(outcome.verdict);
     }
@@ -186,15 +191,13 @@ class MinimizeCommand {
   }
 
   ExitCode against_toolchains() {
-    if (std::ranges::any_of(inputs_, [&](const Input& input) {
-          return minimize(input, !input.kernel.harness || input.kernel.has_programs());
-        }))
+    if (std::ranges::any_of(inputs_, [&](const Input& input) { return minimize(input, !input.kernel.harness); }))
       return kClean;
     std::vector<std::string> commands;
     commands.reserve(inputs_.size());
     for (const Input& input : inputs_) commands.push_back(command_line(input.kernel.configuration, "FILE"));
     const Input& first = inputs_.front();
-    const bool is_idle = !first.kernel.harness;
+    const bool is_idle = !first.kernel.is_run();
     return does_not_fail(fmt::format("does not fail with `{}`{}", fmt::join(commands, "` or `"),
                                      is_idle ? "; it was not run: " + first.not_run.text() : ""));
   }

@@ -119,8 +119,10 @@ std::string describe(const Tally& tally) {
 }
 
 std::string describe(const Reach& reach) {
-  return fmt::format("{}% of it ran{}{}", static_cast<int>(reach.share * 100),
-                     reach.left_out.empty() ? "" : "; not the rest, for: ", reach.left_out);
+  return fmt::format(
+      "{}% of it ran{}{}{}", static_cast<int>(reach.share * 100),
+      reach.in_parts > 0 ? fmt::format(", and {}% more only in pieces", static_cast<int>(reach.in_parts * 100)) : "",
+      reach.left_out.empty() ? "" : "; not the rest, for: ", reach.left_out);
 }
 
 std::function<void(const Standing&)> campaign_watcher(StatusLine& status) {

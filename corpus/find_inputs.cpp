@@ -89,4 +89,24 @@ std::vector<fs::path> find_inputs(const std::vector<std::string>& paths, Remarks
   return std::move(search.files);
 }
 
+std::map<fs::path, fs::path> pair_inputs(const fs::path& from, const fs::path& to, Remarks& remarks) {
+  for (const fs::path& folder : {from, to}) {
+    if (!fs::is_directory(folder))
+      throw InputError(folder.string() + ": --from-inputs and --to-inputs each take a folder");
+  }
+  std::map<fs::path, fs::path> pairs;
+  for (const fs::path& file : find_inputs({to}, remarks)) pairs[file];
+  for (const fs::path& file : find_inputs({from}, remarks)) {
+    const fs::path newer = (to / file.lexically_relative(from)).lexically_normal();
+    const auto pair = std::ranges::find(pairs, newer, [](const auto& entry) { return entry.first.lexically_normal(); });
+    if (pair != pairs.end()) {
+      pair->second = file;
+    } else {
+      remarks.errors.push_back(
+          {file, fmt::format("{}: there is no {} to compare it with", file.string(), newer.string())});
+    }
+  }
+  return pairs;
+}
+
 }  // namespace convfuzz

@@ -2,10 +2,10 @@
 
 #include "corpus/store/store.hpp"
 #include "generator/cases/generator.hpp"
-#include "ir/calls/make_calls.hpp"
 #include "kernel/lit.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
+#include "toolchains/calls/suite.hpp"
 #include "toolchains/compile/read_ir.hpp"
 #include "toolchains/find/discover.hpp"
 #include "toolchains/run/launcher.hpp"
@@ -17,7 +17,6 @@ using Reason = NotRun::Reason;
 
 // qemu takes about a fifth of a second for this many multiply-adds.
 constexpr double kMostEmulatedWork = 20e6;
-constexpr size_t kLargestCalled = size_t{4} << 20;
 
 void override_configuration(Configuration& configuration, const InputOptions& options, bool functions_name_cpu,
                             const ir::OwnTarget& intended = {}) {
@@ -100,15 +99,6 @@ bool is_stored_wrong_result(const fs::path& file) {
   }
 }
 
-void add_calls(Input& input) {
-  Kernel& kernel = input.kernel;
-  ir::Harness made{.left_out = "it is larger than 4 MiB"};
-  if (kernel.ir.text().size() <= kLargestCalled)
-    made = ir::make_calls(ir::parse_module(kernel.ir.text()), environment_of(kernel));
-  input.not_run = {Reason::no_calls, made.left_out};
-  if (!made.programs.empty()) kernel.harness = std::move(made);
-}
-
 std::vector<Input> load_ir(const fs::path& file, const InputOptions& options, std::span<const Toolchain> toolchains,
                            Remarks& remarks) {
   const ir::Code code = read_ir(file, toolchains);
@@ -124,6 +114,9 @@ std::vector<Input> load_ir(const fs::path& file, const InputOptions& options, st
       !facts.targets.empty() && std::ranges::none_of(facts.targets, &std::string::empty, &ir::OwnTarget::cpu);
   std::vector<Input> inputs;
   for (auto& [line, configuration] : lines.runs) {
+    if (line == 0 && !options.opt.empty()) configuration.opt = {options.opt};
+    if (line != 0 && !options.opt.empty() && inputs.empty())
+      remarks.notes.push_back(file.string() + ": it has a RUN line, which --opt does not change");
     try {
       override_configuration(configuration, options, names_cpu, facts.intended);
     } catch (const InputError& error) {
@@ -134,10 +127,34 @@ std::vector<Input> load_ir(const fs::path& file, const InputOptions& options, st
       continue;
     inputs.push_back({file, line, {code, configuration}, {facts.has_main ? Reason::not_asked : Reason::no_main}});
     if (runs) inputs.back().kernel.harness = call_of_main();
-    if (!facts.has_main && options.make_calls) add_calls(inputs.back());
+    // A main that convfuzz wrote is all that is asked of a reproducer.
+    if (options.make_calls && !(runs && (facts.has_own_harness || facts.kernel_instructions == 0)))
+      inputs.back().kernel.calls = make_suite(inputs.back().kernel, file, toolchains, options.limits);
   }
   if (inputs.size() == 1) inputs.front().line = 0;
   return inputs;
+}
+
+std::vector<Input> load_file(const fs::path& file, const InputOptions& options, std::span<const Toolchain> toolchains,
+                             Remarks& remarks) {
+  return extension(file) == ".json" ? std::vector{load_case(file, options)}
+                                    : load_ir(file, options, toolchains, remarks);
+}
+
+/// Each input also gets the calls of the one that it takes the place of.
+void succeed(std::vector<Input>& inputs, std::vector<Input> older) {
+  if (inputs.size() != older.size())
+    throw InputError(fmt::format("{}: it has {} different RUN lines, and {} has {}", inputs[0].file.string(),
+                                 inputs.size(), older[0].file.string(), older.size()));
+  for (size_t at = 0; at < inputs.size(); ++at) {
+    Kernel& kernel = inputs[at].kernel;
+    if (kernel.calls && older[at].kernel.calls) {
+      CallSuite both = *kernel.calls;
+      both.inherited = older[at].kernel.calls->whole;
+      kernel.calls = std::make_shared<const CallSuite>(std::move(both));
+    }
+    inputs[at].predecessor = std::make_shared<const Input>(std::move(older[at]));
+  }
 }
 
 }  // namespace
@@ -166,8 +183,10 @@ std::vector<Input> load_inputs(const fs::path& file, const InputOptions& options
     }
     return moved;
   }
-  std::vector<Input> inputs =
-      extension(file) == ".json" ? std::vector{load_case(file, options)} : load_ir(file, options, toolchains, remarks);
+  const auto older = options.predecessors.find(file);
+  const bool is_paired = older != options.predecessors.end() && !older->second.empty();
+  std::vector<Input> inputs = load_file(file, options, is_paired ? toolchains.last(1) : toolchains, remarks);
+  if (is_paired) succeed(inputs, load_file(older->second, options, toolchains.first(1), remarks));
   for (const Input& input : inputs) note_ignored(input, options, toolchains, remarks);
   return inputs;
 }

@@ -22,14 +22,22 @@ struct Remarks {
 /// and its reproducers.
 std::vector<fs::path> find_inputs(const std::vector<std::string>& paths, Remarks& remarks);
 
+/// Each input under `to`, with the one that has its relative path under `from`, if any. One that is only there is an
+/// error.
+std::map<fs::path, fs::path> pair_inputs(const fs::path& from, const fs::path& to, Remarks& remarks);
+
 struct InputOptions {
   std::vector<std::string> llc_flags;  ///< They override the file's own.
   /// One TVM target overrides the file's own. Others give a triple and a CPU to a file that has none.
   std::vector<Target> targets;
   bool run_main = false;
-  bool make_calls = false;  ///< For IR that has no `main`.
+  bool make_calls = false;  ///< Of the functions of an IR file, whether or not it has a `main`.
+  std::string opt;          ///< The flag for an `opt` that comes before `llc`, for a file with no RUN line.
+  Limits limits;            ///< For finding those calls.
   /// These kernels take the place of what their files hold.
   std::multimap<fs::path, Kernel> moved;
+  /// For a file of the last toolchain, the one that the first is given in its place.
+  std::map<fs::path, fs::path> predecessors;
 };
 
 /// One kernel of a file. An IR file has one for each different RUN line.
@@ -37,10 +45,11 @@ struct Input {
   fs::path file;
   size_t line = 0;  ///< Of the RUN line, where the file has several.
   Kernel kernel;
-  NotRun not_run;  ///< Why the kernel has no harness, if it has none.
+  NotRun not_run;  ///< Why the kernel is not run, if it is not.
   /// Of a layer that is too large to run: what is run in its place, once the whole has compiled.
   std::shared_ptr<const Input> strip;
-  std::string extent;  ///< Of such a strip.
+  std::string extent;                        ///< Of such a strip.
+  std::shared_ptr<const Input> predecessor;  ///< What the old toolchain is given, if that is another file.
 
   /// "FILE", or "FILE:LINE".
   std::string label() const;

@@ -130,22 +130,25 @@ std::string link_defect(const Kernel& kernel, const std::array<std::string, 2>& 
 
 }  // namespace
 
-std::string find_defect(WarmTools& tools, const Kernel& kernel, std::array<const Toolchain*, 2> toolchains,
-                        std::array<std::string_view, 2> assembly, bool has_run, Limits limits) {
+std::string find_defect(WarmTools& tools, std::array<const Kernel*, 2> kernels,
+                        std::array<const Toolchain*, 2> toolchains, std::array<std::string_view, 2> assembly,
+                        bool has_run, Limits limits) {
   if (!assembly[0].empty() && assembly[0] == assembly[1]) return {};
+  const Kernel& kernel = *kernels[1];
   const bool is_x86 = kernel.configuration.arch() == Arch::x86;
   if (std::string defect = is_x86 ? "" : aarch64_defect(kernel, toolchains, assembly); !defect.empty()) return defect;
   if (!is_x86 && !has_run) return {};
   const auto look = [&](const auto& compile) -> std::string {
-    const std::array objects{compile(*toolchains[0]).output, compile(*toolchains[1]).output};
+    const std::array objects{compile(*toolchains[0], {*kernels[0], Emit::object}).output,
+                             compile(*toolchains[1], {kernel, Emit::object}).output};
     if (!std::ranges::all_of(objects, is_elf_object)) return {};
     const std::string defect = is_x86 ? x86_defect(kernel, toolchains, objects) : "";
     return defect.empty() && has_run ? link_defect(kernel, objects) : defect;
   };
-  const Job job{kernel, Emit::object};
   // What a worker shows is only a suspicion.
-  if (look([&](const Toolchain& toolchain) { return tools.compile(toolchain, job, limits); }).empty()) return {};
-  return look([&](const Toolchain& toolchain) { return compile_stock(toolchain, job, limits); });
+  if (look([&](const Toolchain& toolchain, const Job& job) { return tools.compile(toolchain, job, limits); }).empty())
+    return {};
+  return look([&](const Toolchain& toolchain, const Job& job) { return compile_stock(toolchain, job, limits); });
 }
 
 }  // namespace convfuzz

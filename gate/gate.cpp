@@ -24,6 +24,21 @@ const Objection* first_open(const std::vector<Objection>& objections, bool is_re
   return found == objections.end() ? nullptr : &*found;
 }
 
+/// That the old side is wrong on one function excuses nothing on another. Where only the new side is wrong on one, that
+/// is the failure, and the old side counts as right.
+void narrow_to_new_failure(std::array<Outcome, 2>& outcomes, Observation& from) {
+  const Execution& before = outcomes[0].execution;
+  Execution& after = outcomes[1].execution;
+  if (before.wrong_entries.empty() && !before.is_cut_out) return;
+  const auto is_new = [&](const auto& entry) { return !before.wrong_entries.contains(entry.first); };
+  const auto found = std::ranges::find_if(after.wrong_entries, is_new);
+  const bool is_main_wrong = after.went_wrong() && after.wrong_entries.empty() && !after.is_cut_out;
+  if (found == after.wrong_entries.end() && !is_main_wrong) return;
+  if (!is_main_wrong) after.program = found->second;
+  from.verdict = Verdict::ok;
+  from.summary.clear();
+}
+
 }  // namespace
 
 Observation observation_of(const Outcome& outcome) {
@@ -78,12 +93,12 @@ Observation Gate::observe(WarmTools& tools, const Toolchain& toolchain, const In
   const Kernel& kernel = input.kernel;
   outcome = examine(tools, toolchain, kernel, limits_for(input.file, toolchain), versions_);
   Observation seen = observation_of(outcome);
-  if (!kernel.harness) seen.not_run = input.not_run;
-  if (origin_ == Origin::user || kernel.has_programs()) seen.reach = reach_of(kernel, outcome.execution);
+  if (!kernel.is_run()) seen.not_run = input.not_run;
+  if (origin_ == Origin::user) seen.reach = reach_of(kernel, outcome.execution);
   // From here on the output is the kernel's assembly, or nothing.
   if (outcome.verdict != Verdict::ok || asks_for_object(kernel.configuration)) {
     outcome.output.clear();
-  } else if (kernel.harness && !kernel.has_programs()) {
+  } else if (kernel.harness) {
     outcome.output = tools.compile(toolchain, {kernel}, limits_).output;
   }
   seen.instructions = read_instruction_mix(outcome.output);
@@ -91,11 +106,11 @@ Observation Gate::observe(WarmTools& tools, const Toolchain& toolchain, const In
 }
 
 /// Noise only ever adds, so the least of several turns is the truth.
-void Gate::measure_again(const Kernel& kernel, Comparison& comparison) {
+void Gate::measure_again(std::array<const Kernel*, 2> kernels, Comparison& comparison) {
   const auto is_about_cost = [&] { return comparison.change == Change::slower || comparison.change == Change::larger; };
   for (int turn = 0; turn < 3 && is_about_cost(); ++turn) {
     for (const auto& [toolchain, seen] : {std::pair(&from(), &comparison.from), std::pair(&to(), &comparison.to)}) {
-      const Outcome again = compile_stock(*toolchain, {kernel}, limits_);
+      const Outcome again = compile_stock(*toolchain, {*kernels.at(toolchain == &from() ? 0 : 1)}, limits_);
       seen->seconds = turn == 0 ? again.seconds : std::min(seen->seconds, again.seconds);
       seen->memory = turn == 0 ? again.memory : std::min(seen->memory, again.memory);
     }
@@ -109,43 +124,46 @@ Comparison Gate::compare_input(const Input& input, WarmTools& tools) {
   comparison.shipped = origin_ == Origin::shipped;
   const ir::Facts& facts = input.kernel.ir.facts();
   comparison.wants_cpu = comparison.cpu.empty() && (facts.has_target_intrinsics || facts.scalable);
-  comparison.from = observe(tools, from(), input, outcomes[0]);
+  const Input& older = input.predecessor ? *input.predecessor : input;
+  const std::array kernels{&older.kernel, &input.kernel};
+  comparison.from = observe(tools, from(), older, outcomes[0]);
   comparison.to = observe(tools, to(), input, outcomes[1]);
-  require_acceptable(input, outcomes, std::array{from(), to()});
+  if (input.predecessor) {
+    require_acceptable(older, std::span(outcomes).first(1), {&from(), 1});
+    require_acceptable(input, std::span(outcomes).last(1), {&to(), 1});
+  } else {
+    require_acceptable(input, outcomes, std::array{from(), to()});
+  }
+  narrow_to_new_failure(outcomes, comparison.from);
   if (outcomes[0].obstacle == Obstacle::unblamed && !is_right(outcomes[1], input.kernel))
-    blame_input(input, outcomes[0]);
+    blame_input(older, outcomes[0]);
   if (comparison.from.verdict == Verdict::ok && comparison.to.verdict == Verdict::ok) {
-    comparison.to.defect = find_defect(tools, input.kernel, {&from(), &to()}, {outcomes[0].output, outcomes[1].output},
+    comparison.to.defect = find_defect(tools, kernels, {&from(), &to()}, {outcomes[0].output, outcomes[1].output},
                                        comparison.from.executed, limits_);
   }
   if (!outcomes[0].output.empty() && !outcomes[1].output.empty() && comparison.to.defect.empty()) {
     const auto speeds =
-        measure_speeds(tools, input.kernel, {&from(), &to()}, {outcomes[0].output, outcomes[1].output}, limits_);
+        measure_speeds(tools, kernels, {&from(), &to()}, {outcomes[0].output, outcomes[1].output}, limits_);
     comparison.from.speed = speeds[0];
     comparison.to.speed = speeds[1];
   }
   comparison.change = compare(comparison.from, comparison.to, origin_);
-  // That one side passed is so far only a worker's word, and heap corruption can hide in a worker.
+  // That one side passed is so far only a worker's word, and heap corruption can hide in a worker. Calls that convfuzz
+  // makes are always of stock code.
   const bool broken = comparison.change == Change::broken;
   Observation& passing = broken ? comparison.from : comparison.to;
-  if ((broken || comparison.change == Change::fixed) && passing.verdict == Verdict::ok) {
-    const Outcome stock = confirm(broken ? from() : to(), input.kernel, limits_, versions_, true);
+  if ((broken || comparison.change == Change::fixed) && passing.verdict == Verdict::ok && !input.kernel.calls) {
+    const Kernel& kernel = *kernels.at(broken ? 0 : 1);
+    const Outcome stock = confirm(broken ? from() : to(), kernel, limits_, versions_, true);
     if (stock.verdict != passing.verdict || stock.executed() != passing.executed) {
       passing = observation_of(stock);
-      passing.reach = reach_of(input.kernel, stock.execution);
-    }
-    // It is the program that is wrong on the one side that must have been right on the other.
-    const Outcome& failing = outcomes.at(broken ? 1 : 0);
-    if (input.kernel.has_programs() && failing.verdict == Verdict::wrong && passing.executed &&
-        !stock.execution.right_programs[failing.execution.program]) {
-      passing.executed = false;
-      passing.not_run = stock.execution.not_run;
+      passing.reach = reach_of(kernel, stock.execution);
     }
     comparison.change = compare(comparison.from, comparison.to, origin_);
   }
   if (outcomes[1].obstacle == Obstacle::unblamed && comparison.change != Change::broken)
     blame_input(input, outcomes[1]);
-  measure_again(input.kernel, comparison);
+  measure_again(kernels, comparison);
   comparison.strip = input.extent;
   if (input.strip && comparison.from.verdict == Verdict::ok && comparison.to.verdict == Verdict::ok) {
     Comparison part = compare_input(*input.strip, tools);
@@ -161,7 +179,8 @@ Comparison Gate::compare_input(const Input& input, WarmTools& tools) {
     }
     comparison.strip = part.strip;
   }
-  if (comparison.change == Change::broken && outcomes[1].failed()) comparison.failure = {input.kernel, outcomes[1]};
+  if (comparison.change == Change::broken && outcomes[1].failed() && !outcomes[1].execution.lacks_program())
+    comparison.failure = {input.kernel, outcomes[1]};
   return comparison;
 }
 
@@ -232,10 +251,7 @@ void Gate::find_cause(Comparison& comparison, bool may_guess) {
     return;
   }
   Outcome before{.verdict = comparison.from.verdict, .seconds = comparison.from.seconds};
-  if (comparison.from.executed) {
-    before.execution = Execution::Result::right;
-    before.execution.right_programs[failure.execution.program] = true;
-  }
+  if (comparison.from.executed) before.execution = Execution::Result::right;
   std::vector<Observed> observed{{&to(), failure}};
   if (before.verdict == Verdict::ok) observed.insert(observed.begin(), {&from(), before});
   Investigation investigation(pool_, kernel, observed, versions_, limits_for(comparison.file, to()));

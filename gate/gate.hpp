@@ -66,7 +66,7 @@ class Gate {
   Limits limits_for(const fs::path& file, const Toolchain& toolchain) const;
   Comparison compare_input(const Input& input, WarmTools& tools);
   Observation observe(WarmTools& tools, const Toolchain& toolchain, const Input& input, Outcome& outcome);
-  void measure_again(const Kernel& kernel, Comparison& comparison);
+  void measure_again(std::array<const Kernel*, 2> kernels, Comparison& comparison);
   void add_versions_between();
   void keep(Finding finding, const Cause& cause, const Files& files);
   void name_cause(Comparison& comparison, const Cause& cause) const;

@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "ir/calls/replay.hpp"
 #include "support/text.hpp"
+#include "toolchains/examine/calls.hpp"
 
 namespace convfuzz {
 namespace {
@@ -89,14 +89,8 @@ double model_cycles(const fs::path& tool, const Configuration& target, const Loo
   return exit.succeeded() && regions == loops.size() && !contains(exit.log, "error:") ? cycles / kModelledRounds : 0;
 }
 
-/// The call to time: a case's own, or the longest that was made of a whole function.
-std::optional<Kernel> timed_call(const Kernel& kernel) {
-  if (!kernel.harness || kernel.runs_own_main()) return std::nullopt;
-  if (!kernel.has_programs()) return kernel;
-  if (!kernel.harness->programs.front().can_be_timed) return std::nullopt;
-  Kernel program = kernel.program(0);
-  program.harness = {.function = std::string(ir::kTimedFunction)};
-  return program;
+bool wants_more_turns(int turns, std::array<double, 2> least) {
+  return turns < kTimedTurns && (turns < 2 || least[1] >= kClear * least[0]);
 }
 
 /// Takes turns, so that a busy machine slows both alike.
@@ -105,7 +99,7 @@ void measure_time(WarmTools& tools, const Kernel& call, std::array<const Toolcha
   const std::array objects{tools.compile(*toolchains[0], {call, Emit::object}, limits).output,
                            tools.compile(*toolchains[1], {call, Emit::object}, limits).output};
   std::array least{HUGE_VAL, HUGE_VAL};
-  for (int turn = 0; turn < kTimedTurns && (turn < 2 || least[1] >= kClear * least[0]); ++turn) {
+  for (int turn = 0; wants_more_turns(turn, least); ++turn) {
     for (const size_t side : {0, 1}) {
       const auto seconds = tools.time(objects.at(side), call, limits.at_most(2));
       if (!seconds) return;
@@ -123,13 +117,16 @@ Loops hot_loops(std::string_view assembly) {
   return std::move(reader.loops);
 }
 
-std::array<Speed, 2> measure_speeds(WarmTools& tools, const Kernel& kernel, std::array<const Toolchain*, 2> toolchains,
+std::array<Speed, 2> measure_speeds(WarmTools& tools, std::array<const Kernel*, 2> kernels,
+                                    std::array<const Toolchain*, 2> toolchains,
                                     std::array<std::string_view, 2> assembly, Limits limits) {
+  const Kernel& kernel = *kernels[0];
   const std::array loops{hot_loops(assembly[0]), hot_loops(assembly[1])};
   std::array speeds{count(loops[0]), count(loops[1])};
   if (loops[0] == loops[1]) return speeds;
   // Loops that have been unrolled or split in another way cannot be held against each other.
-  const bool correspond = kernel.configuration.opt.empty() && loops[0].size() == loops[1].size();
+  const bool correspond =
+      kernel.configuration.opt.empty() && kernel.ir == kernels[1]->ir && loops[0].size() == loops[1].size();
   const bool is_small = static_cast<size_t>(std::max(speeds[0].instructions, speeds[1].instructions)) < kMostModelled;
   for (const Toolchain* owner : {toolchains[1], toolchains[0]}) {
     const fs::path tool = owner->tool("llvm-mca");
@@ -139,8 +136,12 @@ std::array<Speed, 2> measure_speeds(WarmTools& tools, const Kernel& kernel, std:
     break;
   }
   if (!correspond) speeds = {};
-  if (const auto call = timed_call(kernel); call && launcher(*call).is_native())
-    measure_time(tools, *call, toolchains, limits, speeds);
+  if (kernel.calls && kernels[1]->calls) {
+    const auto seconds = time_calls(toolchains, kernels, limits, wants_more_turns);
+    for (size_t side = 0; seconds && side < 2; ++side) speeds.at(side).seconds = seconds->at(side);
+  } else if (kernel.harness && !kernel.runs_own_main() && launcher(kernel).is_native()) {
+    measure_time(tools, kernel, toolchains, limits, speeds);
+  }
   return speeds;
 }
 

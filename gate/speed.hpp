@@ -15,7 +15,8 @@ struct Speed {
 std::vector<std::vector<std::string_view>> hot_loops(std::string_view assembly);
 
 /// The speed of the old code and of the new. Where their hot code is the same nothing is measured.
-std::array<Speed, 2> measure_speeds(WarmTools& tools, const Kernel& kernel, std::array<const Toolchain*, 2> toolchains,
+std::array<Speed, 2> measure_speeds(WarmTools& tools, std::array<const Kernel*, 2> kernels,
+                                    std::array<const Toolchain*, 2> toolchains,
                                     std::array<std::string_view, 2> assembly, Limits limits);
 
 /// The evidence that `to` is clearly slower. A model errs and a clock is noisy, so two signs must agree, unless the

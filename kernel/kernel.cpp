@@ -5,10 +5,7 @@
 
 namespace convfuzz {
 
-Kernel Kernel::program(size_t index) const { return {harness->programs.at(index).code, configuration, call_of_main()}; }
-
 Kernel Kernel::as_program(bool guarded) const {
-  if (has_programs()) return program(0);
   if (!harness || runs_own_main()) return *this;
   return {ir.text() + ir::emit_main(*harness, guarded), configuration, call_of_main()};
 }

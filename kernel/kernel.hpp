@@ -8,23 +8,23 @@
 namespace convfuzz {
 
 struct Case;
+struct CallSuite;
 
 /// The one thing that is tested, minimized, stored and gated, wherever it came from.
 struct Kernel {
   ir::Code ir;
   Configuration configuration;
-  /// What checks the result. One with no buffers or programs stands for the IR's own `main`. With none it is not run.
+  /// What checks the result. One with no buffers stands for the IR's own `main`.
   std::optional<ir::Harness> harness;
   std::shared_ptr<const Case> source;  ///< The case that it was emitted from, if any.
   int since = 0;                       ///< The first LLVM that has all its types and intrinsics, where that is known.
+  std::shared_ptr<const CallSuite> calls;  ///< That convfuzz makes of a user's functions, besides any harness.
 
-  bool has_programs() const { return harness && !harness->programs.empty(); }
-  bool runs_own_main() const { return harness && harness->buffers.empty() && !has_programs(); }
-  /// One of the harness's programs.
-  Kernel program(size_t index) const;
-  /// The same check as a whole program: with a `main`, and nothing beside the IR. Of several, it is the first.
+  bool runs_own_main() const { return harness && harness->buffers.empty(); }
+  bool is_run() const { return harness || calls; }
+  /// The same check as a whole program: with a `main`, and nothing beside the IR.
   Kernel as_program(bool guarded) const;
-  /// The same under another configuration, or with other IR. It then comes from no case.
+  /// The same under another configuration, or with other IR. It then comes from no case, and has no `calls`.
   Kernel with(Configuration other) const { return {ir, std::move(other), harness}; }
   Kernel with(ir::Code other) const { return {std::move(other), configuration, harness}; }
 

@@ -1,7 +1,7 @@
 // shrink_wrong_ir, of minimizer/shrink_ir.hpp.
 #include <utility>
 
-#include "ir/calls/make_calls.hpp"
+#include "ir/calls/parts.hpp"
 #include "ir/cut/interface.hpp"
 #include "minimizer/passes/rebuild_main.hpp"
 
@@ -95,7 +95,8 @@ ir::Code shrink_proven(const passes::Candidate& program, size_t work, const ir::
                         });
   const auto try_layout = [&](ir::Layout layout) {
     const ir::Layout before = std::exchange(rebuilder.layout, layout);
-    const bool adopted = search.offer(ir::drop_promises) || search.offer(leave_unedited);
+    const bool adopted = search.offer([](ir::Module& module) { drop_promises(module, ir::Ranges::dropped); }) ||
+                         search.offer(leave_unedited);
     if (!adopted) rebuilder.layout = before;
     return adopted;
   };
@@ -122,11 +123,10 @@ ir::Code shrink_proven(const passes::Candidate& program, size_t work, const ir::
 
 /// Looks for the failure in calls that the interpreter can follow.
 bool adopt_made_calls(passes::Search& program, const ir::Environment& environment) {
-  const std::vector<ir::Program> made = ir::make_calls(without_harness(program.best().module), environment).programs;
-  const auto build = [&](size_t index) {
-    return passes::Candidate{ir::parse_module(made[index].code.text()), made[index].code};
-  };
-  return program.adopt_first(0, made.size(), build).has_value();
+  const auto parts =
+      make_parts(program.best().module, environment, [](const ir::Function&, const ir::Block&) { return true; });
+  const auto build = [&](size_t) { return passes::Candidate{ir::parse_module(parts->program.text()), parts->program}; };
+  return parts && program.adopt_first(0, 1, build).has_value();
 }
 
 /// The reference keeps the two versions apart. That the program stays defined is known only as far as the interpreter

@@ -20,10 +20,18 @@ set_target_properties(convfuzz-keeper PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAK
 add_dependencies(toolchains convfuzz-keeper)
 install(TARGETS convfuzz-keeper DESTINATION ${CONVFUZZ_PRIVATE})
 
-# No sanitizer can live in these.
-set_target_properties(convfuzz-worker convfuzz-keeper PROPERTIES HANDLES_SIGNALS ON)
+find_library(SECCOMP_LIBRARY seccomp REQUIRED)
+add_executable(convfuzz-confine programs/confine.cpp)
+target_include_directories(convfuzz-confine PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(convfuzz-confine PRIVATE ${SECCOMP_LIBRARY})
+set_target_properties(convfuzz-confine PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/${CONVFUZZ_PRIVATE})
+add_dependencies(toolchains convfuzz-confine)
+install(TARGETS convfuzz-confine DESTINATION ${CONVFUZZ_PRIVATE})
 
-# One static runner, and the object that programs are linked with, for each architecture that there is a compiler for.
+# No sanitizer can live in these.
+set_target_properties(convfuzz-worker convfuzz-keeper convfuzz-confine PROPERTIES HANDLES_SIGNALS ON)
+
+# One static runner, and the objects that programs are linked with, for each architecture that there is a compiler for.
 foreach(arch x86_64 aarch64)
   find_program(CONVFUZZ_CXX_${arch} ${arch}-linux-gnu-g++)
   set(compiler ${CONVFUZZ_CXX_${arch}})
@@ -41,8 +49,15 @@ foreach(arch x86_64 aarch64)
     COMMAND ${compile} -fno-exceptions -c ${CMAKE_CURRENT_SOURCE_DIR}/programs/faults.cpp -o ${faults}
     DEPENDS programs/runner.cpp programs/faults.cpp programs/faults.hpp programs/channel.hpp programs/protocol.hpp
     VERBATIM)
-  add_custom_target(runner-${arch} DEPENDS ${runner})
+  set(caller ${CMAKE_BINARY_DIR}/${CONVFUZZ_PRIVATE}/convfuzz-caller-${arch}.o)
+  set(from ${CMAKE_CURRENT_SOURCE_DIR}/programs/caller)
+  add_custom_command(OUTPUT ${caller}
+    COMMAND ${compile} -fno-exceptions -fno-threadsafe-statics -r ${from}/serve.cpp ${from}/explore.cpp -o ${caller}
+    DEPENDS ${from}/serve.cpp ${from}/explore.cpp ${from}/serving.hpp ${from}/messages.hpp programs/faults.hpp
+      programs/protocol.hpp ../ir/whole/hooks.hpp ../ir/calls/places.hpp
+    VERBATIM)
+  add_custom_target(runner-${arch} DEPENDS ${runner} ${caller})
   add_dependencies(toolchains runner-${arch})
   install(PROGRAMS ${runner} DESTINATION ${CONVFUZZ_PRIVATE})
-  install(FILES ${faults} DESTINATION ${CONVFUZZ_PRIVATE})
+  install(FILES ${faults} ${caller} DESTINATION ${CONVFUZZ_PRIVATE})
 endforeach()

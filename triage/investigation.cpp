@@ -38,27 +38,22 @@ Investigation::Investigation(ThreadPool& pool, Kernel input, std::vector<Observe
   lead_ = std::move(*lead);
   others_.erase(std::next(lead).base());
   std::erase_if(others_, [](const Observed& other) { return other.outcome.verdict == Verdict::unsupported; });
-  if (input_.has_programs()) choose_program();
+  if (input_.calls) choose_program();
 }
 
-/// Goes on with the one program that is wrong, or with none, and with the versions that have something to say of that.
+/// Goes on with the program that shows a wrong call, or with no calls, and with the versions that have something to say
+/// of that.
 void Investigation::choose_program() {
-  if (lead_.outcome.verdict != Verdict::wrong) {
-    std::erase_if(others_, [](const Observed& other) { return other.outcome.verdict == Verdict::wrong; });
-    return input_.harness.reset();
-  }
-  const size_t index = lead_.outcome.execution.program;
-  cut_out_ = input_.harness->programs.at(index).is_cut;
-  input_ = input_.program(index);
+  const Execution& wrong = lead_.outcome.execution;
+  cut_out_ = wrong.is_cut_out;
+  input_.calls.reset();
+  if (wrong.program) input_ = *wrong.program;
   for (Observed& other : others_) {
-    Execution& run = other.outcome.execution;
-    if (run.right_programs[index])
-      other.outcome = {.execution = Execution::Result::right, .seconds = other.outcome.seconds};
+    if (wrong.program || other.outcome.verdict == Verdict::wrong || other.outcome.executed())
+      other.outcome = pool_.tools().screen(*other.toolchain, input_, limits_);
   }
-  std::erase_if(others_, [&](const Observed& other) {
-    const Execution& run = other.outcome.execution;
-    return run.went_wrong() ? run.program != index : !run.ran() || run.right_programs.any();
-  });
+  std::erase_if(others_,
+                [&](const Observed& other) { return !other.outcome.failed() && !is_right(other.outcome, input_); });
 }
 
 Ruling Investigation::run(Rules rules) {

@@ -135,6 +135,7 @@ class CommandLine {
             "  convfuzz fuzz --time 10m\n  convfuzz fuzz --llvm 19,22 --target x86-avx2 --cases 10000\n"
             "  convfuzz fuzz --time 6h --shard 2/4 --only-new --out nightly\n  convfuzz fuzz dumps/ --time 5m");
     command->add_option("FILE", options_.inputs, "IR or case files, or folders: keep to their CPUs and operations");
+    add_opt(command);
     add_duration(command, "--time", options_.seconds, "Stop after this long (default: run until stopped)");
     command->add_option("--cases", options_.count, "Stop after this many cases; tiles are tested between them")
         ->check(CLI::PositiveNumber);
@@ -148,6 +149,13 @@ class CommandLine {
     command->add_flag("--blind", options_.blind, "Draw every case afresh, without guidance");
     command->add_flag("--no-breakpoints", options_.no_breakpoints, "Be guided by opcodes alone, and save memory");
     add_drawing_flags(command);
+  }
+
+  void add_opt(CLI::App* command) {
+    command
+        ->add_option("--opt", options_.opt,
+                     "Put opt before llc for files with no RUN line: O2, O3 or a value of -passes")
+        ->type_name("PIPELINE");
   }
 
   void add_check_and_minimize() {
@@ -167,9 +175,11 @@ class CommandLine {
     shrinking->add_option("--out", options_.out, "The folder for the reproducer (default: convfuzz-minimized)");
     shrinking->add_option("--test", options_.test, "An llvm-reduce script: it gets a file, and exits 0 to keep it")
         ->type_name("SCRIPT");
-    for (CLI::App* command : {checking, shrinking})
+    for (CLI::App* command : {checking, shrinking}) {
       command->add_flag("--run", options_.run,
-                        "Also run IR files: a main, which must return 0, or else calls that convfuzz makes");
+                        "Also run IR files: a main, which must return 0, and calls that convfuzz makes");
+      add_opt(command);
+    }
   }
 
   void add_gate() {
@@ -177,7 +187,15 @@ class CommandLine {
         add(app_, "gate", "Tell whether an LLVM upgrade breaks convolutions", {gate, "convfuzz-gate", true},
             "  convfuzz gate --from 16 --to 19\n  convfuzz gate --from 19 --to 22 layers/ --fuzz 5m --known known.txt "
             "--junit gate.xml");
-    command->add_option("FILE", options_.inputs, "Files, folders or stores (default: the shipped corpus)");
+    CLI::Option* files =
+        command->add_option("FILE", options_.inputs, "Files, folders or stores (default: the shipped corpus)");
+    CLI::Option* old_files =
+        command->add_option("--from-inputs", options_.from_inputs, "In place of FILE: the old LLVM's own dumps");
+    CLI::Option* new_files =
+        command->add_option("--to-inputs", options_.to_inputs, "The new one's, paired with those by their paths");
+    old_files->type_name("DIR")->needs(new_files)->excludes(files);
+    new_files->type_name("DIR")->needs(old_files);
+    add_opt(command);
     command->add_option("--from", options_.from, "The old version or prefix")->type_name("LLVM")->required();
     command->add_option("--to", options_.to, "The new one")->type_name("LLVM")->required();
     command->add_flag("--run", options_.run, "Also run the main of each IR file that has one");

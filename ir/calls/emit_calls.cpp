@@ -29,24 +29,13 @@ Value as_data(std::string_view bytes, Type lane) {
   return Value::numbers(Type::array(static_cast<int64_t>(count), lane), std::move(numbers));
 }
 
-/// Those that say how a value is passed, and so must be the same on a call.
-Attributes passing_of(Attributes attributes) {
-  const bool is_copied = find(attributes, Attr::byval) != nullptr;
-  std::erase_if(attributes, [&](const Attribute& attribute) {
-    return attribute.kind != Attr::convention && attribute.kind != Attr::extension && attribute.kind != Attr::sret &&
-           attribute.kind != Attr::in_register && attribute.kind != Attr::byval &&
-           !(is_copied && attribute.kind == Attr::align);
-  });
-  return attributes;
-}
-
 class MainWriter {
  public:
-  void write(const Function& kernel, const Call& call, Layout layout, bool compares = true) {
+  void write(const Function& kernel, const Call& call, Layout layout) {
     Instruction invocation{.op = Op::call,
                            .type = kernel.type,
                            .callee = kernel.name,
-                           .result_attributes = passing_of(kernel.result_attributes),
+                           .result_attributes = how_passed(kernel.result_attributes),
                            .attributes = {Attribute("noinline")}};
     const auto by_pointer = [&](size_t index) {
       return index >= kernel.parameters.size() ||
@@ -70,7 +59,7 @@ class MainWriter {
       invocation.operands.push_back(!by_pointer(index) ? load(address, type, call[index])
                                     : type.is_opaque() ? address
                                                        : cast(address, type));
-      invocation.operands.back().attributes = passing_of(kernel.parameters[index].attributes);
+      invocation.operands.back().attributes = how_passed(kernel.parameters[index].attributes);
     }
     Value result = add(std::move(invocation));
     if (!kernel.type.is_void()) {
@@ -81,7 +70,7 @@ class MainWriter {
            .flags = kVolatile,
            .alignment = call.back().alignment});
     }
-    for (size_t index = 0; compares && index < call.size(); ++index) compare(starts[index], call[index]);
+    for (size_t index = 0; index < call.size(); ++index) compare(starts[index], call[index]);
   }
 
   /// Makes a function of what has been written since the last.
@@ -188,16 +177,12 @@ std::string emit_calls(const Function& kernel, std::span<const Call> calls, Layo
   return writer.text();
 }
 
-std::string emit_invocations(std::span<const Invocation> all, const Invocation* timed) {
+std::string emit_invocations(std::span<const Invocation> all) {
   MainWriter writer;
   std::vector<Name> names;
   for (const auto& [kernel, call, layout] : all) {
     writer.write(*kernel, call, layout);
     writer.finish(names.emplace_back(fmt::format("@{}call{}", kHarnessPrefix, names.size())), kernel, true);
-  }
-  if (timed != nullptr) {
-    writer.write(*timed->kernel, timed->call, Layout::roomy, false);
-    writer.finish(Name(fmt::format("@{}", kTimedFunction)), timed->kernel, false);
   }
   for (const Name name : names) writer.check(name);
   writer.finish(Name("@main"), nullptr, false);

@@ -16,21 +16,10 @@ struct Buffer {
   int float_bytes = 0;   ///< The element size when `expected` holds floats, in which +0 equals -0.
 };
 
-/// A module, or parts that were cut out of it, with a `main` that convfuzz wrote for it.
-struct Program {
-  Code code;
-  double share = 0;  ///< Of the module's vector instructions: those whose results no earlier program compares.
-  bool is_cut = false;
-  bool can_be_timed = false;  ///< It has kTimedFunction.
-};
-
 /// One call of a kernel that takes only `i8*` arguments and returns nothing, with the result expected of it.
 struct Harness {
   std::string function = "conv2d";
   std::vector<Buffer> buffers;
-  /// In place of that call, for a module that came with none.
-  std::vector<Program> programs;
-  std::string left_out;  ///< What kept the rest of the module out of those, for people.
 };
 
 /// Defines `i32 @harness.differs(i8* got, i8* want, i64 bytes, i64 element_size_less_one, i8 ignored_sign_of_zero)`.

@@ -17,8 +17,6 @@ constexpr size_t kAhead = 256 << 10;
 constexpr size_t kMostObjects = 600;
 constexpr char kUntouched = 0x5a;
 
-uint64_t hash_of(Place place) { return Random(place.object * 0x2545f4914f6cdd1dU + place.offset).next(); }
-
 bool steers(const Instruction& user, size_t operand) {
   const Op op = user.op;
   if (op == Op::getelementptr || divides_integers(op) || (op >= Op::memcpy && op <= Op::memset)) return operand > 0;
@@ -36,19 +34,9 @@ bool has_known_lane(const Lanes& value, Type lane) {
 
 }  // namespace
 
-Place Place::pointee() const { return {hash_of(*this)}; }
-
-void Pins::set(Place place, Bits value, size_t bytes) {
-  for (size_t byte = 0; byte < bytes; ++byte) (*this)[place + static_cast<int64_t>(byte)] = value >> (8 * byte) & 0xff;
-}
-
-void Pins::add(const Pins& newer) {
-  for (const auto& [place, byte] : newer) (*this)[place] = byte;
-}
-
 Bits Scenario::size_at(Place place) const {
   if (size_seed == 0) return size;
-  Random random(hash_of(place) ^ size_seed);
+  Random random(place.hash() ^ size_seed);
   return random.percent(25)   ? size
          : random.percent(40) ? random.between(0, std::min(size, 4))
                               : random.between(1, size);
@@ -73,7 +61,7 @@ class Stage::Run {
     result_.end = machine::attempt([&] {
       machine_.check_module();
       // The parameters' own come first, as their slots do.
-      for (size_t index = 0; index < function_.parameters.size(); ++index) open(Place::of_parameter(index).object, 0);
+      for (size_t index = 0; index < function_.parameters.size(); ++index) open(parameter_place(index).object, 0);
       std::vector<Lanes> arguments;
       for (const Value& parameter : function_.parameters) {
         loading_ = &parameter;
@@ -91,15 +79,6 @@ class Stage::Run {
     result_.end.work = machine_.spent();
     if (result_.returned) result_.inputs = slots();
     return std::move(result_);
-  }
-
-  std::map<uint64_t, std::string> contents() const {
-    std::map<uint64_t, std::string> all;
-    for (const Made& made : made_) {
-      for (size_t at = made.origin; at < made.object->bytes.size(); ++at)
-        all[made.id] += static_cast<char>(made.object->bytes[at].bits);
-    }
-    return all;
   }
 
  private:
@@ -131,8 +110,8 @@ class Stage::Run {
     const bool is_size =
         lane.is_integer() && stage_.steering_.contains(loader()) && !(is_loaded && scenario_.steers_by_data);
     if (!is_size)
-      return draw_lane(lane, scenario_.style, scenario_.seed, hash_of(place), stage_.constants_.at(&function_));
-    return is_vector ? hash_of(place) % (scenario_.size + 1) : scenario_.size_at(place);
+      return draw_lane(lane, scenario_.style, scenario_.seed, place.hash(), stage_.constants_.at(&function_));
+    return is_vector ? place.hash() % (scenario_.size + 1) : scenario_.size_at(place);
   }
 
   const void* loader() const {
@@ -312,13 +291,6 @@ Stage::Stage(const Module& module, const Environment& environment) : module_(mod
 Rehearsal Stage::rehearse(const Function& function, const Scenario& scenario, size_t work,
                           const std::function<bool(const Block*)>& wanted) const {
   return Run(*this, function, scenario, work).call(wanted);
-}
-
-Rehearsal Stage::query(const Function& function, const Scenario& scenario, size_t work) const {
-  Run run(*this, function, scenario, work);
-  Rehearsal result = run.call({});
-  result.contents = run.contents();
-  return result;
 }
 
 }  // namespace convfuzz::ir

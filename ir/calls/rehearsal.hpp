@@ -1,31 +1,14 @@
 #pragma once
-#include <map>
 
+#include "ir/calls/places.hpp"
 #include "ir/calls/replay.hpp"
 #include "ir/calls/values.hpp"
 
-// Calls a function in the interpreter with no inputs at hand. Memory is made up as it is read: a lane by its type, and
-// a pointer as the start of more such memory.
+// Calls a function in the interpreter with no inputs at hand, on memory that is made up as it is read.
 namespace convfuzz::ir {
 
-/// A byte of that memory. An object's number says how it is reached from the parameters, so it is the same in each run.
-struct Place {
-  uint64_t object = 0;
-  int64_t offset = 0;
-
-  auto operator<=>(const Place&) const = default;
-  Place operator+(int64_t bytes) const { return {object, offset + bytes}; }
-  /// Where the value of a parameter is read from.
-  static Place of_parameter(size_t index) { return {index + 1}; }
-  /// Where a pointer that is read here leads.
-  Place pointee() const;
-};
-
-/// Bytes that are not drawn. A pointer whose first byte is pinned is null.
-struct Pins : std::map<Place, uint8_t> {
-  void set(Place place, Bits value, size_t bytes);
-  void add(const Pins& newer);
-};
+/// Where the value of a parameter is read from.
+inline Place parameter_place(size_t index) { return {index + 1}; }
 
 /// All that decides the inputs of a call.
 struct Scenario {
@@ -43,8 +26,7 @@ struct Scenario {
 struct Rehearsal {
   bool returned = false;
   Interpretation end;
-  Call inputs;                               ///< When it has returned.
-  std::map<uint64_t, std::string> contents;  ///< Of each object afterwards, from its offset 0. Only for a `query`.
+  Call inputs;  ///< When it has returned.
   std::unordered_set<const Block*> blocks;
   std::unordered_set<const Instruction*> defined;  ///< Those that gave or stored a known lane.
   /// For branches that were not taken, what might take them.
@@ -59,8 +41,6 @@ class Stage {
   /// Gives hints only for the blocks that are `wanted`.
   Rehearsal rehearse(const Function& function, const Scenario& scenario, size_t work,
                      const std::function<bool(const Block*)>& wanted) const;
-  Rehearsal query(const Function& function, const Scenario& scenario, size_t work) const;
-
   const Module& module() const { return module_; }
   const Environment& environment() const { return environment_; }
 

@@ -52,10 +52,7 @@ struct Invocation {
   Layout layout;
 };
 
-/// The function that `emit_invocations` adds to be timed. It takes nothing, and checks nothing.
-constexpr std::string_view kTimedFunction = "harness.timed";
-
 /// The same for many kernels. Each call is a function of its own, which `main` calls with no arguments.
-std::string emit_invocations(std::span<const Invocation> all, const Invocation* timed);
+std::string emit_invocations(std::span<const Invocation> all);
 
 }  // namespace convfuzz::ir

@@ -1,6 +1,5 @@
 #include "ir/calls/search.hpp"
 
-#include "ir/calls/descriptors.hpp"
 #include "ir/edit/edit.hpp"
 #include "support/interrupt.hpp"
 #include "support/random.hpp"
@@ -87,10 +86,6 @@ class CallSearch {
       const size_t before = seen_.size();
       seen_.insert(rehearsal.blocks.begin(), rehearsal.blocks.end());
       const bool is_new = seen_.size() > before;
-      if (!rehearsal.returned && rehearsal.blocks.size() >= furthest_) {
-        furthest_ = rehearsal.blocks.size();
-        found_.obstacle = rehearsal.end.reason;
-      }
       if (rehearsal.blocks.size() > deepest_) {
         deepest_ = rehearsal.blocks.size();
         best_.pins = scenario.pins;
@@ -112,8 +107,7 @@ class CallSearch {
   size_t longest() const { return std::min(kLongestCall, allowance_.work / 4); }
 
   Rehearsal rehearse(const Scenario& scenario, const std::function<bool(const Block*)>& wanted = {}) {
-    Rehearsal rehearsal =
-        stage_.rehearse(function_, with_descriptors(stage_, function_, scenario, found_.work), longest(), wanted);
+    Rehearsal rehearsal = stage_.rehearse(function_, scenario, longest(), wanted);
     found_.work += rehearsal.end.work + overhead_;
     return rehearsal;
   }
@@ -129,17 +123,11 @@ class CallSearch {
     found_.work += rehearsal.end.work + overhead_;
     auto call =
         replay(stage_.module(), function_, std::move(rehearsal.inputs), layout, stage_.environment(), 2 * longest());
-    if (!call) {
-      if (found_.obstacle.empty()) found_.obstacle = "no output that every right compiler agrees on";
-      return false;
-    }
+    if (!call) return false;
     for (const Invocation& other : found_.invocations) {
       if (other.call == *call) return false;
     }
     bytes_ += bytes_of(*call);
-    if (layout == Layout::roomy &&
-        rehearsal.end.work > std::exchange(timed_work_, std::max(timed_work_, rehearsal.end.work)))
-      found_.longest = found_.invocations.size();
     found_.invocations.push_back({&function_, std::move(*call), layout});
     defined_.insert(rehearsal.defined.begin(), rehearsal.defined.end());
     missing_ = 0;
@@ -190,8 +178,6 @@ class CallSearch {
   size_t bytes_ = 0;
   size_t first_work_ = 0;  ///< Of the scenario that was last followed, before any hint.
   size_t most_work_ = 0;
-  size_t timed_work_ = 0;
-  size_t furthest_ = 0;
   size_t deepest_ = 0;
   Scenario best_;                 ///< Has the pins that led through the most blocks.
   std::vector<Scenario> pool_;    ///< To mutate.

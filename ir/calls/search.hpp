@@ -12,9 +12,7 @@ struct Allowance {
 
 struct Found {
   std::vector<Invocation> invocations;
-  std::optional<size_t> longest;                    ///< The one that took the most work.
   std::unordered_set<const Instruction*> compared;  ///< Those with a known result that reaches an output.
-  std::string obstacle;  ///< What stopped the rehearsal that came furthest without returning.
   size_t work = 0;
 };
 

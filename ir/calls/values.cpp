@@ -19,6 +19,11 @@ Bits draw_integer(int bits, Style style, Random& random) {
       const Bits near = (Bits{1} << random.below(bits)) + random.between(-1, 1);
       return random.percent(35) ? -near : near;
     }
+    case Style::spread: {
+      const int width = random.between(1, bits);
+      return to_signed(truncate(random.next(), width), width);
+    }
+    case Style::fractions: return random.between(-6, 9);
     default: return random.next();
   }
 }
@@ -34,9 +39,10 @@ double draw_float(Type type, Style style, Random& random) {
       const double power = std::ldexp(1, random.between(-2, type == Type::f16() ? 15 : 65));
       return sign * (power + random.between(-1, 1));
     }
+    case Style::fractions: return sign * static_cast<double>(random.next() >> 11) * 0x1p-53;
     default: {
       const double fraction = 1 + static_cast<double>(random.next() >> 11) * 0x1p-53;
-      return sign * std::ldexp(fraction, random.between(-4, 9));
+      return sign * std::ldexp(fraction, style == Style::spread ? random.between(-13, 5) : random.between(-4, 9));
     }
   }
 }

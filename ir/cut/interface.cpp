@@ -8,8 +8,9 @@ namespace convfuzz::ir {
 namespace {
 
 /// An unknown one may change what is passed, and the interpreter refuses it.
-void keep_lasting(Attributes& attributes) {
-  std::erase_if(attributes, [](const Attribute& attribute) {
+void keep_lasting(Attributes& attributes, Ranges ranges) {
+  std::erase_if(attributes, [&](const Attribute& attribute) {
+    if (attribute.kind == Attr::range || attribute.kind == Attr::nofpclass) return ranges == Ranges::dropped;
     return attribute.kind != Attr::unknown && attribute.kind != Attr::noalias && attribute.kind != Attr::align &&
            attribute.kind != Attr::byval;
   });
@@ -89,7 +90,7 @@ class InterfaceEditor {
 
 }  // namespace
 
-void drop_promises(Module& module) {
+void drop_promises(Module& module, Ranges ranges) {
   for (Function& function : module.functions) {
     function.result_attributes.clear();
     function.metadata.clear();
@@ -97,18 +98,35 @@ void drop_promises(Module& module) {
       return !function.is_defined() ||
              (attribute.kind != Attr::hint && attribute.kind != Attr::personality && attribute.kind < Attr::target_cpu);
     });
-    for (Value& parameter : function.parameters) keep_lasting(parameter.attributes);
+    for (Value& parameter : function.parameters) keep_lasting(parameter.attributes, ranges);
     for (Block& block : function.blocks)
       std::erase_if(block.instructions, [](const Instruction& record) { return is_debug_info(record.op); });
   }
-  for_each_instruction(module, [](Instruction& instruction) {
-    std::erase_if(instruction.metadata,
-                  [](const Attachment& attachment) { return attachment.kind != Annotation::nontemporal; });
+  for_each_instruction(module, [&](Instruction& instruction) {
+    std::erase_if(instruction.metadata, [&](const Attachment& attachment) {
+      return attachment.kind != Annotation::nontemporal &&
+             (attachment.kind != Annotation::range || ranges == Ranges::dropped);
+    });
     instruction.flags &= ~(kTail | kMustTail | kNoTail);
     instruction.attributes.clear();
-    instruction.result_attributes.clear();
-    for (Value& operand : instruction.operands) keep_lasting(operand.attributes);
+    std::erase_if(instruction.result_attributes, [&](const Attribute& attribute) {
+      return attribute.kind != Attr::range || ranges == Ranges::dropped;
+    });
+    for (Value& operand : instruction.operands) keep_lasting(operand.attributes, ranges);
   });
+}
+
+Attributes how_passed(Attributes attributes) {
+  const bool is_copied = find(attributes, Attr::byval) != nullptr;
+  std::erase_if(attributes, [&](const Attribute& attribute) {
+    const Attr kind = attribute.kind;
+    const std::string_view key = attribute.key.text();
+    // Conventions and ways of passing that nothing else knows are kept by their spelling.
+    const bool is_rare = kind == Attr::unknown && (key.ends_with("cc") || key.starts_with("swift") || key == "nest");
+    return kind != Attr::convention && kind != Attr::extension && kind != Attr::sret && kind != Attr::in_register &&
+           kind != Attr::byval && !(kind == Attr::align && is_copied) && !is_rare;
+  });
+  return attributes;
 }
 
 bool is_everyday(Type type) {

@@ -4,9 +4,14 @@
 // Makes a kernel safe to edit and to call from a generated `main`.
 namespace convfuzz::ir {
 
+enum class Ranges { dropped, kept };
+
 /// Drops the promises that most edits would make false, such as `readnone` or `!range`. The interpreter would then
 /// refuse those edits.
-void drop_promises(Module& module);
+void drop_promises(Module& module, Ranges ranges);
+
+/// Those attributes that say how a value is passed, and so must be the same on a call and on its callee.
+Attributes how_passed(Attributes attributes);
 
 /// Whether every calling convention passes it in a way that is in daily use.
 bool is_everyday(Type type);

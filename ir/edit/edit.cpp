@@ -189,7 +189,14 @@ Name NameSource::derive(Name name, std::string_view ending) {
 }
 
 Module without_harness(Module program) {
-  std::erase_if(program.functions, [](const Function& function) { return function.is_harness(); });
+  // One that the rest still calls, such as a stub, stays declared.
+  for (Function& function : program.functions) {
+    if (!function.is_harness()) continue;
+    function.blocks.clear();
+    function.metadata.clear();
+    drop_attributes(function.result_attributes, {Attr::linkage});
+    drop_attributes(function.attributes, {Attr::personality, Attr::comdat});
+  }
   remove_unused_entities(program);
   return program;
 }

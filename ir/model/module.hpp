@@ -10,6 +10,8 @@ namespace convfuzz::ir {
 /// The names of what convfuzz adds to a module, other than `main`, start with this.
 constexpr std::string_view kHarnessPrefix = "harness.";
 bool is_harness_name(Name name);
+/// The functions of a harness that call a user's whole functions are numbered after this.
+constexpr std::string_view kEntryPrefix = "@harness.entry";
 /// The function of a harness that puts a buffer before an unmapped page.
 inline Name guard_name() { return Name("@harness.guard"); }
 

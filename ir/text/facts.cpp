@@ -16,6 +16,8 @@ class Survey {
     facts_.has_main = facts_.has_main || function.is_main();
     if (function.is_main()) facts_.main_gives_status = function.type == Type::integer(32);
     facts_.has_guard_pages = facts_.has_guard_pages || function.name == guard_name();
+    facts_.has_own_harness = facts_.has_own_harness || is_harness_name(function.name);
+    facts_.has_entries = facts_.has_entries || function.name.text().starts_with(kEntryPrefix);
     auto& targets = harness ? of_harness_ : facts_.targets;
     if (OwnTarget target = own_target(function); !has(targets, target)) targets.push_back(std::move(target));
     add_attributes(function.attributes);

@@ -22,6 +22,8 @@ struct Facts {
   bool has_main = false;
   bool main_gives_status = false;  ///< It returns an i32.
   bool has_guard_pages = false;    ///< Its harness ends each buffer at an unmapped page.
+  bool has_own_harness = false;    ///< convfuzz wrote its `main`.
+  bool has_entries = false;        ///< That calls functions of a user's which the interpreter may not have followed.
   /// It has nothing that is kept as text, and no constructors or destructors.
   bool is_plain = true;
   std::string triple;

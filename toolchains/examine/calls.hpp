@@ -1,24 +1,20 @@
 #pragma once
-#include "toolchains/compile/stock.hpp"
+#include "toolchains/calls/suite.hpp"
 
-// Kernels that are checked by programs that convfuzz wrote around them.
+// Kernels that are checked on calls that convfuzz makes.
 namespace convfuzz {
 
-/// Tries each of the kernel's programs, up to the first that goes wrong. One that does not compile or link is
-/// convfuzz's own shortfall, and says nothing about the kernel.
-Execution run_programs(const Kernel& kernel, const std::function<Outcome(const Kernel& program)>& attempt);
+/// What a toolchain's build does on the kernel's calls: first the whole ones, then those of its parts. The outcome is
+/// one that may be reported, as that of `confirm` is.
+Outcome run_calls(const Toolchain& toolchain, const Kernel& kernel, Limits limits, std::span<const Toolchain> others);
+
+/// The seconds that each toolchain's build takes for the longest call of each function. They take turns, so that a busy
+/// machine slows both alike, for as long as `wants_more` of the least times so far. Nothing unless this CPU runs both.
+std::optional<std::array<double, 2>> time_calls(
+    std::array<const Toolchain*, 2> toolchains, std::array<const Kernel*, 2> kernels, Limits limits,
+    const std::function<bool(int turns, std::array<double, 2>)>& wants_more);
 
 /// How much of a kernel an execution has checked.
-struct Reach {
-  double share = 0;      ///< What ran within calls of whole functions, and was compared.
-  std::string left_out;  ///< What kept the rest from running, for people.
-  double in_parts = 0;   ///< The further share that ran only in pieces compiled apart.
-};
 Reach reach_of(const Kernel& kernel, const Execution& execution);
-
-/// The whole program that went wrong.
-inline Kernel failing_program(const Kernel& kernel, const Execution& execution) {
-  return kernel.has_programs() ? kernel.program(execution.program) : kernel.as_program(true);
-}
 
 }  // namespace convfuzz

@@ -55,7 +55,7 @@ bool had_time_to_end(const ir::Interpretation& meaning, Limits limits) {
 /// Keeps a wrong result only when it may be LLVM's doing, and says whether that is proven.
 void weigh(Outcome& outcome, const Toolchain& toolchain, const Kernel& kernel, Limits limits,
            std::span<const Toolchain> others, bool wants_witness) {
-  const Kernel program = failing_program(kernel, outcome.execution);
+  const Kernel program = kernel.as_program(true);
   const ir::Interpretation meaning = meaning_of(program);
   if (outcome.execution.result == Execution::Result::endless && !had_time_to_end(meaning, limits)) {
     outcome.verdict = Verdict::ok;
@@ -63,10 +63,6 @@ void weigh(Outcome& outcome, const Toolchain& toolchain, const Kernel& kernel, L
   }
   outcome.proven = meaning.vouches();
   if (outcome.proven && !wants_witness) return;
-  if (!outcome.proven && kernel.has_programs()) {
-    outcome.verdict = Verdict::ok;
-    return outcome.record(NotRun{NotRun::Reason::no_calls, meaning.reason});
-  }
   if (outcome.proven || meaning.status == Status::unsupported) {
     // Another level or target may hang on it, which is worth less of a wait when there is a proof already.
     outcome.witness = stock_witness(toolchain, program, limits.at_most(outcome.proven ? 1 : 5), others);
@@ -82,6 +78,21 @@ void weigh(Outcome& outcome, const Toolchain& toolchain, const Kernel& kernel, L
   outcome.decline(Obstacle::unblamed, meaning.status == Status::unsupported
                                           ? "main fails with every version, level and target, and " + outcome.doubt
                                           : outcome.doubt);
+}
+
+/// What is known of the kernel without its `calls` comes first. Calls add to a `main` that is right.
+Outcome with_calls(Outcome outcome, const Toolchain& toolchain, const Kernel& kernel, Limits limits,
+                   std::span<const Toolchain> others) {
+  if (!kernel.calls || outcome.verdict != Verdict::ok) return outcome;
+  Outcome called = run_calls(toolchain, kernel, limits, others);
+  if (called.verdict == Verdict::ok && kernel.harness && (!outcome.executed() || !called.executed())) {
+    outcome.execution.reach = called.execution.reach;
+    return outcome;
+  }
+  called.seconds = outcome.seconds;
+  called.memory = outcome.memory;
+  called.output = std::move(outcome.output);
+  return called;
 }
 
 }  // namespace
@@ -111,10 +122,7 @@ Outcome try_stock(const Toolchain& toolchain, const Kernel& kernel, Limits limit
   if (kernel.harness && !kernel.runs_own_main()) {
     // The kernel alone first: a failure to compile must not depend on the harness.
     Outcome alone = compile_stock(toolchain, {kernel}, limits);
-    if (alone.verdict != Verdict::ok) return alone;
-    if (!kernel.has_programs()) return try_stock(toolchain, kernel.as_program(true), limits);
-    alone.record(run_programs(kernel, [&](const Kernel& program) { return try_stock(toolchain, program, limits); }));
-    return alone;
+    return alone.verdict != Verdict::ok ? alone : try_stock(toolchain, kernel.as_program(true), limits);
   }
   Outcome outcome = compile_stock(toolchain, {kernel, kernel.harness ? Emit::object : Emit::assembly}, limits);
   if (outcome.verdict == Verdict::ok && kernel.harness) outcome.record(execute_stock(outcome.output, kernel, limits));
@@ -139,7 +147,7 @@ Outcome confirm(const Toolchain& toolchain, const Kernel& kernel, Limits limits,
   }
   if (failures > 0) outcome.rate = static_cast<double>(failures) / tries;
   if (outcome.verdict == Verdict::wrong) weigh(outcome, toolchain, kernel, limits, others, true);
-  return outcome;
+  return with_calls(std::move(outcome), toolchain, kernel, limits, others);
 }
 
 Outcome corroborate(const Signature& signature, const Toolchain& toolchain, const Kernel& kernel, Limits limits,
@@ -154,7 +162,8 @@ Outcome examine(WarmTools& tools, const Toolchain& toolchain, const Kernel& kern
                 std::span<const Toolchain> others) {
   // A worker's "ok" is final here. So it gets only what it is known to compile as `llc` does, and a user's program is
   // linked and run as the user would.
-  const bool is_plain = kernel.configuration.opt.empty() && !kernel.runs_own_main() && kernel.ir.facts().is_plain;
+  const bool is_plain =
+      kernel.configuration.opt.empty() && !kernel.calls && !kernel.runs_own_main() && kernel.ir.facts().is_plain;
   if (!is_plain || !Worker::suits(toolchain, {kernel})) return confirm(toolchain, kernel, limits, others, false);
   // Short enough that a hang is not paid for twice, and long enough for a healthy compile of this size.
   Outcome screened = tools.screen(toolchain, kernel, limits.at_most(slow_threshold(kernel.ir.text()) / 2));

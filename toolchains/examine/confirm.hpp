@@ -10,10 +10,10 @@ ir::Interpretation meaning_of(const Kernel& program);
 
 /// Whether it compiled, and gave the right result if the kernel has calls.
 inline bool is_right(const Outcome& outcome, const Kernel& kernel) {
-  return outcome.verdict == Verdict::ok && (!kernel.harness || outcome.executed());
+  return outcome.verdict == Verdict::ok && (!kernel.is_run() || outcome.executed());
 }
 
-/// One try with stock tools only, each in a fresh process.
+/// One try with stock tools only, each in a fresh process. It leaves out the kernel's `calls`.
 Outcome try_stock(const Toolchain& toolchain, const Kernel& kernel, Limits limits);
 
 /// The verdict that may be reported: from stock tools, repeated to tell a flaky failure, and for a wrong result only

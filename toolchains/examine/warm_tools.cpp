@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "toolchains/binary/machine_code.hpp"
-#include "toolchains/examine/calls.hpp"
 #include "toolchains/run/instruction_sets.hpp"
 
 namespace convfuzz {
@@ -45,16 +44,9 @@ Execution WarmTools::execute(std::string_view object, const Kernel& kernel, cons
 }
 
 Outcome WarmTools::screen(const Toolchain& toolchain, const Kernel& kernel, Limits limits, const std::string& option) {
-  const Emit emit = kernel.harness && !kernel.has_programs() ? Emit::object : Emit::assembly;
+  const Emit emit = kernel.harness ? Emit::object : Emit::assembly;
   Outcome outcome = compile(toolchain, {.kernel = kernel, .emit = emit, .option = option}, limits);
   if (outcome.verdict != Verdict::ok || !kernel.harness) return outcome;
-  if (kernel.has_programs()) {
-    outcome.record(run_programs(kernel, [&](const Kernel& program) {
-      return screen(toolchain, program,
-                    {std::max(limits.seconds, slow_threshold(program.ir.text()) / 2), limits.memory});
-    }));
-    return outcome;
-  }
   const Execution run = with_emulator_as_fallback(
       kernel, launcher(kernel), [&](const Launcher& where) { return execute(outcome.output, kernel, where, limits); });
   const bool needs_linker = run.lacked(NotRun::Reason::missing_symbol) || run.lacked(NotRun::Reason::relocation);

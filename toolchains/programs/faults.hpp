@@ -5,6 +5,7 @@
 #include <array>
 #include <csignal>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 
 #include "toolchains/programs/protocol.hpp"
@@ -53,6 +54,9 @@ inline void on_fault(int number, siginfo_t* info, void* raw_context) {
 }
 
 inline void watch() {
+  const rlimit no_files{};
+  if (std::getenv(protocol::kConfined) != nullptr && setrlimit(RLIMIT_NOFILE, &no_files) != 0)
+    std::_Exit(protocol::kCannotConfine);
   // Room for the widest SVE and SME registers.
   static std::array<char, 1 << 18> spare_stack;
   top_of_stack = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));

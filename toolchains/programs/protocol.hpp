@@ -56,6 +56,9 @@ struct Hits {
 /// A process that runs compiled code ends with these signals where SIGSEGV and SIGILL would say too little.
 constexpr int kOutOfStack = SIGXFSZ;
 constexpr int kUndefinedOnPurpose = SIGSYS;
+/// convfuzz-confine sets this variable, and exits with this status when it cannot do its work.
+constexpr const char* kConfined = "CONVFUZZ_CONFINED";
+constexpr int kCannotConfine = 124;
 /// With this argument a runner only prints its SVE width, in units of 128 bits.
 constexpr const char* kProbe = "--probe";
 

@@ -76,28 +76,42 @@ std::optional<NotRun> obstacle_to_running(std::string_view object, const Kernel&
   return std::nullopt;
 }
 
+std::optional<NotRun> link_program(std::string_view object, const Kernel& kernel, std::string_view role,
+                                   const fs::path& program) {
+  if (auto obstacle = obstacle_to_running(object, kernel)) return obstacle;
+  const Launcher where = launcher(kernel);
+  if (where.failure) return where.failure;
+  const auto linker = find_program(linker_name(where.arch));
+  const fs::path own = own_file(fmt::format("convfuzz-{}-{}.o", role, architecture(where.arch).gnu_name));
+  if (!linker) return NotRun{Reason::no_linker, linker_name(where.arch) + " is not installed"};
+  if (!fs::exists(own)) return NotRun{Reason::no_runner};
+  const fs::path input = program.string() + ".o";
+  write_file(input, object);
+  const Exit linked = run({{*linker, "-static", own, input, "-lm", "-o", program}, {{"LC_ALL", "C"}}});
+  return linked.succeeded() ? std::nullopt : std::optional(link_failure(linked.log));
+}
+
+std::vector<std::string> confined(const Launcher& where, const fs::path& program) {
+  std::vector<std::string> words{own_file("convfuzz-confine")};
+  words.insert(words.end(), where.words.begin(), where.words.end());
+  words.push_back(program);
+  return words;
+}
+
 Execution execute_stock(std::string_view object, const Kernel& program, Limits limits) {
-  if (const auto obstacle = obstacle_to_running(object, program)) return *obstacle;
-  if (has_foreign_instruction(object, program)) return Result::foreign_instruction;
-  const Launcher first = launcher(program);
-  if (first.failure) return *first.failure;
-  const auto linker = find_program(linker_name(first.arch));
-  const fs::path watcher = own_file(fmt::format("convfuzz-faults-{}.o", architecture(first.arch).gnu_name));
-  if (!linker) return NotRun{Reason::no_linker, linker_name(first.arch) + " is not installed"};
-  if (!fs::exists(watcher)) return NotRun{Reason::no_runner};
+  if (!obstacle_to_running(object, program) && has_foreign_instruction(object, program))
+    return Result::foreign_instruction;
   const Scratch scratch;
-  write_file(scratch / "kernel.o", object);
-  const Exit linked =
-      run({{*linker, "-static", watcher, scratch / "kernel.o", "-lm", "-o", scratch / "kernel"}, {{"LC_ALL", "C"}}});
-  if (!linked.succeeded()) return link_failure(linked.log);
+  if (const auto obstacle = link_program(object, program, "faults", scratch / "kernel")) return *obstacle;
   const auto run_on = [&](const Launcher& where) {
     if (!where.is_native() && is_misread_by_qemu(object)) return Execution(NotRun{Reason::lacks_instruction});
     Command command{.words = where.words, .silenced = true};
     command.words.push_back(scratch / "kernel");
+    if (program.ir.facts().has_entries) command.words = confined(where, scratch / "kernel");
     const Exit exit = run(command, {}, limits);
     return read_end(exit.status, exit.overrun);
   };
-  return with_emulator_as_fallback(program, first, run_on);
+  return with_emulator_as_fallback(program, launcher(program), run_on);
 }
 
 }  // namespace convfuzz

@@ -13,7 +13,7 @@ struct Wording {
 
 constexpr Wording kReasons[] = {
     {"not_compiled", "it did not compile"},
-    {"no_main", "it has no main, and convfuzz makes calls only with --run"},
+    {"no_main", "convfuzz makes calls only with --run"},
     {"not_asked", "its main runs only with --run"},
     {"lacks_instruction", "neither this CPU nor qemu has an instruction that it uses"},
     {"other_system", "it is not for Linux"},

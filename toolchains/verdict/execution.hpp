@@ -1,6 +1,6 @@
 #pragma once
-#include <bitset>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -52,6 +52,15 @@ std::optional<NotRun::Reason> parse_reason(std::string_view text);
 
 using NotRunCounts = std::map<NotRun::Reason, int64_t>;
 
+/// How much of a kernel was checked.
+struct Reach {
+  double share = 0;      ///< What ran within calls of whole functions, and was compared.
+  std::string left_out;  ///< What kept the rest from running, for people.
+  double in_parts = 0;   ///< The further share that ran only in pieces compiled apart.
+};
+
+struct Kernel;
+
 /// What happened when compiled code ran.
 struct Execution {
   enum class Result {
@@ -66,10 +75,13 @@ struct Execution {
   };
 
   Result result = Result::not_run;
-  NotRun not_run;  ///< When it ran, why one of its programs did not.
-  /// For a kernel with programs: those that gave the right result, and the one that went wrong.
-  std::bitset<8> right_programs;
-  size_t program = 0;
+  NotRun not_run;
+  // These are of the calls that convfuzz makes of a user's functions.
+  Reach reach;
+  std::shared_ptr<const Kernel> program;  ///< With a `main` that shows what went wrong, if one could be written.
+  /// Each function that went wrong, with such a program.
+  std::map<size_t, std::shared_ptr<const Kernel>> wrong_entries;
+  bool is_cut_out = false;  ///< It has only pieces of the kernel.
 
   Execution() = default;
   Execution(Result ended) : result(ended) {}
@@ -77,6 +89,8 @@ struct Execution {
   bool ran() const { return result != Result::not_run; }
   bool went_wrong() const { return ran() && result != Result::right; }
   bool lacked(NotRun::Reason reason) const { return !ran() && not_run.reason == reason; }
+  /// Whether a call went wrong that no program could be written for, so that there is nothing to shrink.
+  bool lacks_program() const { return !wrong_entries.empty() && !program; }
   /// How it went wrong, for people.
   const char* fault() const;
 };

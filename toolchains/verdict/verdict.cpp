@@ -97,7 +97,8 @@ std::string Outcome::summary() const {
     case Verdict::slow: return fmt::format("takes {:.1f} s", seconds);
     case Verdict::oom: return "runs out of memory" + in_pass;
     case Verdict::wrong:
-      return doubt.empty() ? symptom.message : fmt::format("{} (unproven: {})", symptom.message, doubt);
+      return symptom.message + (execution.is_cut_out ? " in a cut-out part" : "") +
+             (doubt.empty() ? "" : " (unproven: " + doubt + ")");
     default: return symptom.message;
   }
 }

@@ -1,4 +1,4 @@
-#include "ir/calls/descriptors.hpp"
+#include "ir/whole/descriptors.hpp"
 
 #include <fmt/args.h>
 #include <fmt/ranges.h>
@@ -7,24 +7,26 @@
 
 #include "ir/edit/edit.hpp"
 #include "ir/model/arithmetic.hpp"
+#include "ir/whole/hooks.hpp"
 #include "support/text.hpp"
 
 namespace convfuzz::ir {
 namespace {
 
 /// A memref is two pointers, an offset, and then as many strides as sizes.
-void pin_memrefs(const Function& function, const Scenario& scenario, Pins& pins) {
-  const std::vector<Value>& all = function.parameters;
+void pin_memrefs(const Arguments& arguments, Pins& pins) {
+  const std::vector<Value>& all = arguments.function.parameters;
   for (size_t at = 0; at + 2 < all.size(); ++at) {
     size_t end = at + 2;
     while (end < all.size() && all[end].type == Type::integer(64)) ++end;
     if (!all[at].type.is_pointer() || !all[at + 1].type.is_pointer() || end - at < 5) continue;
     const size_t rank = (end - at - 3) / 2;
-    pins.set(Place::of_parameter(at + 2), 0, 8);
+    pins.set(arguments.places[at + 2], 0, 8);
     Bits stride = 1;
     for (size_t axis = rank; axis-- > 0;) {
-      pins.set(Place::of_parameter(at + 3 + rank + axis), stride, 8);
-      stride *= std::max<Bits>(scenario.size_at(Place::of_parameter(at + 3 + axis)), 1);
+      const Bits size = std::max<Bits>(arguments.size_at(arguments.places[at + 3 + axis]), 1);
+      pins.set(arguments.places[at + 3 + axis], size, 8);
+      pins.set(arguments.places[at + 3 + rank + axis], std::exchange(stride, stride * size), 8);
     }
   }
 }
@@ -41,36 +43,36 @@ bool is_halide_buffer(const Value& parameter) {
 }
 
 /// With no host memory, a Halide function only says what type and shape each buffer must have for the outputs' extents.
-void pin_halide_buffers(const Stage& stage, const Function& function, const Scenario& scenario, Pins& pins,
-                        size_t& spent) {
+void pin_halide_buffers(const Arguments& arguments, Pins& pins) {
   std::vector<Place> buffers;
-  for (size_t index = 0; index < function.parameters.size(); ++index) {
-    if (is_halide_buffer(function.parameters[index])) buffers.push_back(Place::of_parameter(index).pointee());
+  for (size_t index = 0; index < arguments.places.size(); ++index) {
+    if (is_halide_buffer(arguments.function.parameters[index])) buffers.push_back(arguments.places[index].pointee());
   }
   for (const Place buffer : buffers) {
     for (const int64_t field : {kDevice, kInterface, kFlags}) pins.set(buffer + field, 0, 8);
     Bits stride = 1;
     for (int64_t axis = 0; axis < kMostDimensions; ++axis) {
       const Place dimension = (buffer + kDimensions).pointee() + axis * kDimensionBytes;
-      const Bits extent = std::max<Bits>(scenario.size_at({0, axis}), 1);
-      const Bits bounded = axis == 0 || scenario.size_seed != 0 ? extent : std::min<Bits>(extent, axis == 1 ? 9 : 2);
-      pins.set(dimension, bounded << 32, 8);
-      pins.set(dimension + 8, truncate(std::exchange(stride, stride * bounded), 31), 8);
+      const Bits extent = std::clamp<Bits>(arguments.size_at({0, axis}), 1, axis < 2 ? 1024 : axis < 4 ? 9 : 2);
+      pins.set(dimension, extent << 32, 8);
+      pins.set(dimension + 8, truncate(std::exchange(stride, stride * extent), 31), 8);
     }
   }
   // An output may be rounded up, and its inputs must then grow too.
   for (int round = 0; round < 2 && !buffers.empty(); ++round) {
-    Scenario asking = scenario;
-    asking.pins.add(pins);
-    for (const Place buffer : buffers) asking.pins.set(buffer + kHost, 0, 8);
-    Rehearsal answer = stage.query(function, asking, 1'000'000);
-    spent += answer.end.work;
-    const auto take = [&](Place from, size_t size) {
-      const std::string& bytes = answer.contents[from.object];
-      for (size_t at = from.offset; at < std::min(from.offset + size, bytes.size()); ++at)
-        pins[{from.object, static_cast<int64_t>(at)}] = bytes[at];
+    Pins asking = pins;
+    asking.add(arguments.given);
+    for (const Place buffer : buffers) asking.set(buffer + kHost, 0, 8);
+    const CallMemory answer = arguments.call_with(asking);
+    const auto take = [&](Place from, int64_t size) {
+      const auto object = std::ranges::find(answer, from.object, &CallObject::key);
+      for (int64_t byte = 0; object != answer.end() && byte < size; ++byte) {
+        const size_t at = object->origin - object->address + from.offset + byte;
+        if (at < object->marks.size() && (object->marks[at] & hooks::kWritten) != 0)
+          pins[from + byte] = object->after[at];
+      }
     };
-    for (const Place buffer : answer.returned ? buffers : std::vector<Place>()) {
+    for (const Place buffer : buffers) {
       take(buffer + kType, 8);
       take((buffer + kDimensions).pointee(), kMostDimensions * kDimensionBytes);
     }
@@ -143,13 +145,11 @@ Type opaque_signature(const Service& service) {
 
 }  // namespace
 
-Scenario with_descriptors(const Stage& stage, const Function& function, Scenario scenario, size_t& spent) {
+Pins descriptor_pins(const Arguments& arguments) {
   Pins pins;
-  pin_memrefs(function, scenario, pins);
-  pin_halide_buffers(stage, function, scenario, pins, spent);
-  pins.add(scenario.pins);
-  scenario.pins = std::move(pins);
-  return scenario;
+  pin_memrefs(arguments, pins);
+  pin_halide_buffers(arguments, pins);
+  return pins;
 }
 
 void add_runtime(Module& module) {
