@@ -56,7 +56,13 @@ foreach(arch x86_64 aarch64)
     DEPENDS ${from}/serve.cpp ${from}/explore.cpp ${from}/serving.hpp ${from}/messages.hpp programs/faults.hpp
       programs/protocol.hpp ../ir/whole/hooks.hpp ../ir/calls/places.hpp
     VERBATIM)
-  add_custom_target(runner-${arch} DEPENDS ${runner} ${caller})
+  set(prober ${CMAKE_BINARY_DIR}/${CONVFUZZ_PRIVATE}/convfuzz-prober-${arch})
+  add_custom_command(OUTPUT ${prober}
+    COMMAND ${compile} -s -static -no-pie ${CMAKE_CURRENT_SOURCE_DIR}/intrinsics/programs/prober.cpp -o ${prober}
+    DEPENDS intrinsics/programs/prober.cpp intrinsics/protocol.hpp
+    VERBATIM)
+  install(PROGRAMS ${prober} DESTINATION ${CONVFUZZ_PRIVATE})
+  add_custom_target(runner-${arch} DEPENDS ${runner} ${caller} ${prober})
   add_dependencies(toolchains runner-${arch})
   install(PROGRAMS ${runner} DESTINATION ${CONVFUZZ_PRIVATE})
   install(FILES ${faults} ${caller} DESTINATION ${CONVFUZZ_PRIVATE})

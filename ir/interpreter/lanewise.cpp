@@ -87,7 +87,8 @@ struct Application {
     const bool either_zero = (op == Op::minnum || op == Op::maxnum) && (x[0] ^ x[1]) == sign_bit(from);
     // Where nothing is infinite, (x + 1) * y may be fused as x * y + y.
     const bool distributes = op == Op::fmul && (flags & kContract) != 0 && (flags & kNoInfinities) != 0;
-    if ((lane.bits & ~sign_bit(to)) == 0 && (either_zero || distributes || (flags & kReassociate) != 0)) result.unknown = sign_bit(to);
+    if ((lane.bits & ~sign_bit(to)) == 0 && (either_zero || distributes || (flags & kReassociate) != 0))
+      result.unknown = sign_bit(to);
     return with_fast_math(result, to, flags);
   }
 
@@ -164,7 +165,9 @@ Cell apply_to_lane(const Arithmetic& arithmetic, Type from, Type to, Flags flags
     const Cell& cell = operands[index];
     numbers.at(index) = cell.bits;
     poison = poison || cell.poison;
-    if (from.is_float() && (cell.unknown & ~sign_bit(from)) == 0) {
+    if (from.is_float() && std::isnan(to_double(cell.bits, from))) {
+      unknown = true;
+    } else if (from.is_float() && (cell.unknown & ~sign_bit(from)) == 0) {
       const bool any_zero = (flags & kNoSignedZeros) != 0 && (cell.bits & ~sign_bit(from)) == 0;
       if (cell.unknown != 0 || any_zero) open_signs |= 1U << index;
     } else if (cell.unknown != 0) {

@@ -7,6 +7,7 @@
 namespace convfuzz::ir::machine {
 
 class Machine;
+class ProbedCall;
 struct Step;
 
 /// The operands of one execution of a step.
@@ -48,6 +49,7 @@ struct Step {
   std::vector<ParallelLoop*> parallel_loops;  ///< Those that speak of its accesses.
   bool starts_dead = false;                   ///< An alloca that has a `lifetime.start`.
   mutable size_t turns = 0;                   ///< Counts executions, where each may choose for itself.
+  mutable std::shared_ptr<ProbedCall> probe;  ///< Once the processor has been asked.
 
   /// For messages.
   std::string name() const;
@@ -175,6 +177,8 @@ std::optional<Cell> apply_to_addresses(const Inputs& in, Cell a, Cell b);
 Lanes run_address_cast(const Inputs& in);
 /// The allocas that have a `lifetime.start`, with the pointers that lead from them to it.
 Names allocas_with_lifetimes(const Function& function);
+/// For a target intrinsic that `find_target_intrinsic` does not know. The environment must have a processor.
+Lanes ask_processor(const Inputs& in);
 /// The handler of a step that is `special`.
 Handler prepare_special(Step& step);
 

@@ -283,9 +283,12 @@ Lanes Memory::load(Cell pointer, const Shape& shape, size_t alignment) {
   }
   forget_nans(cells, shape.lane);
   const auto& histories = find(pointer.bits)->histories;
-  for (size_t lane = 0; lane < cells.size() && !histories.empty(); ++lane) {
-    const auto found = histories.find(offset_of(pointer.bits) + lane * shape.lane.bits / 8);
-    if (found != histories.end() && found->second.first == cells[lane].bits) cells[lane].history = found->second.second;
+  const size_t offset = offset_of(pointer.bits), size = shape.lane.bits / 8;
+  if (histories.empty() || size == 0) return cells;
+  for (auto at = histories.lower_bound(offset); at != histories.end() && at->first < offset + cells.size() * size;
+       ++at) {
+    Cell& cell = cells[(at->first - offset) / size];
+    if ((at->first - offset) % size == 0 && at->second.first == cell.bits) cell.history = at->second.second;
   }
   return cells;
 }
@@ -308,10 +311,13 @@ void Memory::store(Cell pointer, const Shape& shape, std::span<const Cell> value
     for (const Cell cell : regroup(value, shape.lane.bits, 8, bytes.size())) split_into_bytes(cell, next++, 1);
   }
   if (width_of(shape) % 8 != 0) bytes.back().odd_width = width_of(shape) % 256;
+  auto& histories = find(pointer.bits)->histories;
+  const size_t offset = offset_of(pointer.bits);
+  const auto following = histories.lower_bound(offset);
   for (size_t lane = 0; lane < value.size(); ++lane) {
     const Cell& cell = value[lane];
     if (cell.history.bound != 0)
-      find(pointer.bits)->histories[offset_of(pointer.bits) + lane * shape.lane.bits / 8] = {cell.bits, cell.history};
+      histories.emplace_hint(following, offset + lane * shape.lane.bits / 8, std::pair(cell.bits, cell.history));
     const auto held = cell.origin != 0 && shape.lane.bits == 64 ? pointer_from_origin(cell) : std::nullopt;
     if (!held && !cell.address && !(shape.pointer && cell.known() && find(cell.bits) != nullptr)) continue;
     if (held) split_into_bytes({*held}, &bytes[8 * lane], 8);

@@ -5,7 +5,7 @@
 namespace convfuzz::ir::machine {
 namespace {
 
-Handler choose_handler(Step& step) {
+Handler choose_handler(Step& step, const Environment& environment) {
   const Op op = step.op;
   if (op == Op::phi || op == Op::br || op == Op::switch_ || op == Op::ret) return nullptr;
   if (step.special) return prepare_special(step);
@@ -14,6 +14,7 @@ Handler choose_handler(Step& step) {
   if (step.result->wide() || std::ranges::any_of(step.shapes, &Shape::wide)) return apply_wide;
   if (op == Op::target_intrinsic) {
     if (const Handler handler = find_target_intrinsic(operation_name(*step.source))) return handler;
+    if (environment.processor) return ask_processor;
   }
   for (const auto find : {find_intrinsic, find_memory_intrinsic, find_math_intrinsic}) {
     if (const Handler handler = find(op)) return handler;
@@ -106,7 +107,7 @@ Step Machine::prepare(const Instruction& written, Routine& routine) {
     }
   }
   if (is_call(step.op)) prepare_call(step, routine);
-  step.handler = choose_handler(step);
+  step.handler = choose_handler(step, environment_);
   return step;
 }
 

@@ -25,6 +25,7 @@ T known(std::optional<T> argument, const Attribute& attribute) {
 /// The bit of `llvm.is.fpclass` for a number.
 unsigned class_of(Bits bits, Type type) {
   const double number = to_double(bits, type);
+  if (std::isnan(number)) return 0x3;
   const int rank = number == 0 ? 0 : is_subnormal(bits, type) ? 1 : std::isfinite(number) ? 2 : 3;
   return std::signbit(number) ? 0x20U >> rank : 0x40U << rank;
 }

@@ -138,8 +138,10 @@ Lanes regroup(std::span<const Cell> cells, int from, int to, size_t count) {
 
 void forget_nans(Lanes& value, Type lane) {
   if (!lane.is_float()) return;
+  const Bits quiet = lane.bits == 16 ? 0 : Bits{1} << (lane.bits == 32 ? 22 : 51);
   for (Cell& cell : value) {
-    if (std::isnan(to_double(cell.bits, lane))) cell.unknown = Cell::undef(lane.bits).unknown;
+    if ((cell.bits & ~cell.unknown & quiet) == 0 && std::isnan(to_double(cell.bits, lane)))
+      cell.unknown = Cell::undef(lane.bits).unknown;
   }
 }
 

@@ -89,7 +89,8 @@ class Shapes {
 
 /// The same bits as `count` lanes of `to` bits. Bits beyond the end are unknown.
 Lanes regroup(std::span<const Cell> cells, int from, int to, size_t count);
-/// Targets differ in what even a move does to a NaN, so its bits become unknown.
+/// Targets differ in what even a move does to a signalling NaN, or to one of 16 bits, so its bits become unknown. Other
+/// NaNs stay known as far as they are only moved, as the masks of x86's intrinsics are.
 void forget_nans(Lanes& value, Type lane);
 
 }  // namespace convfuzz::ir::machine

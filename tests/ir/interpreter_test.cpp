@@ -69,6 +69,18 @@ TEST(Interpreter, Computes) {
        "(i32 2)) |"
        "%r = call i32 @llvm.vector.reduce.add.v2i32(<2 x i32> %p)",
        8},
+      {"%f = bitcast <4 x i32> <i32 0, i32 -1, i32 0, i32 0> to <4 x float> | %v = call <4 x float> "
+       "@llvm.x86.avx2.gather.d.ps(<4 x float> undef, ptr @g, <4 x i32> splat (i32 2), <4 x float> %f, i8 2) |"
+       "%e = extractelement <4 x float> %v, i32 1 | %r = bitcast float %e to i32",
+       0x08070605},
+      {"%d = call { <2 x i32>, <2 x i32> } @llvm.aarch64.neon.ld2r.v2i32.p0(ptr @g) |"
+       "%o = extractvalue { <2 x i32>, <2 x i32> } %d, 1 | %r = extractelement <2 x i32> %o, i32 0",
+       0x08070605},
+      {"%d = call { <2 x i32>, <2 x i32> } @llvm.aarch64.neon.ld2lane.v2i32.p0(<2 x i32> undef, <2 x i32> undef, i64 "
+       "1, "
+       "ptr @g) | %o = extractvalue { <2 x i32>, <2 x i32> } %d, 1 | call void @llvm.aarch64.neon.st2lane.v2i32.p0("
+       "<2 x i32> %o, <2 x i32> %o, i64 1, ptr @g) | %r = load i32, ptr @g",
+       0x08070605},
       {"%p = shl i32 1, 40 | %r = select i1 true, i32 4, i32 %p", 4},
       {"%r = and i32 undef, 0", 0},
       {"%f = fadd half 0xH6800, 0xH3C00 | %r = fptosi half %f to i32", 2048},
@@ -106,6 +118,8 @@ TEST(Interpreter, TrustsNothingThatLlvmMayComputeOtherwise) {
            "%v = shufflevector <1 x i32> <i32 1>, <1 x i32> undef, <1 x i32> <i32 undef> | %r = bitcast <1 x i32> %v "
            "to i32",
            "%f = fdiv float 0.0, 0.0 | %r = bitcast float %f to i32",
+           "%n = bitcast i32 -1 to float | %f = fadd float %n, 1.0 | %r = bitcast float %f to i32",
+           "%signalling = bitcast i32 2139095041 to float | %r = bitcast float %signalling to i32",
            "%f = fadd reassoc float 16777216.0, 1.0 | %r = fptosi float %f to i32",
            "%f = fdiv arcp float 6.0, 3.0 | %r = fptosi float %f to i32",
            "%f = call float @llvm.minnum.f32(float 0.0, float -0.0) | %r = bitcast float %f to i32",

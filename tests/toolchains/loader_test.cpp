@@ -75,6 +75,30 @@ TEST_P(Loader, ATrapIsNoMissingInstruction) {
   EXPECT_TRUE(linked(trap).went_wrong());
 }
 
+TEST_P(Loader, AllOfWhatMainReturnsCounts) {
+  const Kernel count = program("define i32 @main() {\n  ret i32 256\n}\n");
+  EXPECT_TRUE(loaded(count).went_wrong());
+  EXPECT_TRUE(linked(count).went_wrong());
+}
+
+TEST(SoftFloats, AreNotRunAgainstThisLibm) {
+  CONVFUZZ_NEEDS_LLVM(22);
+  const auto run_with = [](std::string_view attribute, std::vector<std::string> features) {
+    const std::string text = fmt::format(R"(@x = global float 0.5
+define i32 @main() {} {{
+  %x = load volatile float, ptr @x
+  %f = call float @llvm.floor.f32(float %x)
+  %r = bitcast float %f to i32
+  ret i32 %r
+}})",
+                                         attribute);
+    return try_stock(test::llvm(22), {text, {.features = std::move(features)}, call_of_main()}, {}).execution;
+  };
+  EXPECT_EQ(run_with("", {}).result, Execution::Result::right);
+  EXPECT_TRUE(run_with("", {"+soft-float"}).lacked(Reason::no_float_registers));
+  EXPECT_TRUE(run_with(R"("use-soft-float"="true")", {}).lacked(Reason::no_float_registers));
+}
+
 TEST(Emulator, IsNotGivenWhatItWouldMisread) {
   CONVFUZZ_NEEDS_LLVM(22);
   const Kernel rotation{R"(@x = global <4 x i32> zeroinitializer

@@ -2,6 +2,8 @@
 
 #include <glob.h>
 
+#include <mutex>
+
 #include "support/error.hpp"
 #include "support/text.hpp"
 #include "toolchains/coverage/functions.hpp"
@@ -9,6 +11,9 @@
 
 namespace convfuzz {
 namespace {
+
+std::mutex chosen_mutex;
+std::map<fs::path, Toolchain> ever_chosen;
 
 std::optional<fs::path> llc_under(const fs::path& place) {
   for (const fs::path& llc : {place / "bin/llc", place / "llc", place}) {
@@ -116,7 +121,17 @@ std::vector<Toolchain> choose_toolchains(const std::string& list) {
   if (chosen.empty()) chosen = discover_toolchains();
   if (chosen.empty()) throw MachineError("no LLVM was found: run `convfuzz toolchains install 22`");
   sort_by_version(chosen);
+  const std::scoped_lock lock(chosen_mutex);
+  for (const Toolchain& toolchain : chosen) ever_chosen[toolchain.llc] = toolchain;
   return chosen;
+}
+
+std::vector<Toolchain> chosen_toolchains() {
+  const std::scoped_lock lock(chosen_mutex);
+  std::vector<Toolchain> all;
+  all.reserve(ever_chosen.size());
+  for (const auto& [llc, toolchain] : ever_chosen) all.push_back(toolchain);
+  return all;
 }
 
 }  // namespace convfuzz

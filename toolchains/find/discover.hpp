@@ -13,6 +13,8 @@ std::vector<Toolchain> discover_toolchains();
 /// The toolchains in a comma-separated list of versions and prefixes, oldest first; all of them for an empty list.
 /// Throws MachineError when one is missing or broken, and InputError for an entry that is neither.
 std::vector<Toolchain> choose_toolchains(const std::string& list);
+/// All that `choose_toolchains` has given in this process.
+std::vector<Toolchain> chosen_toolchains();
 /// The toolchain itself if its library has the names of all its functions, or else one of the same major version that
 /// does.
 std::optional<Toolchain> with_symbols(const Toolchain& toolchain);

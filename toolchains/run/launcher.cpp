@@ -7,6 +7,7 @@
 
 #include "support/text.hpp"
 #include "targets/features.hpp"
+#include "toolchains/intrinsics/processor.hpp"
 #include "toolchains/process/watchdog.hpp"
 #include "toolchains/programs/protocol.hpp"
 
@@ -92,6 +93,14 @@ ir::Environment environment_of(const Kernel& kernel) {
   const Launcher where = launcher(kernel);
   environment.vscale = where.vscale;
   environment.native = where.is_native();
+  if (where.failure) return environment;
+  // Where this CPU lacks a feature, the kernel may end up under qemu, whose estimates are others.
+  std::vector<CpuWords> cpus{where.words};
+  if (where.is_native() && kernel.ir.facts().has_target_intrinsics &&
+      !std::ranges::all_of(kernel.targets(), host_supports)) {
+    if (const Launcher fallback = launcher(kernel, true); !fallback.failure) cpus.push_back(fallback.words);
+  }
+  environment.processor = make_processor(kernel.configuration, std::move(cpus));
   return environment;
 }
 

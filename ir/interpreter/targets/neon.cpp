@@ -72,9 +72,9 @@ Number narrowing_shift(LaneReader& in, size_t lane) {
   return fitted<Signed, How>(in, (in.read(0, lane, Signed) + (Number{Round} << (amount - 1))) >> amount);
 }
 
-template <int Sign, bool Round>
-Number high_half(LaneReader& in, size_t lane) {
-  return (in.read(0, lane, kUnsigned) + Sign * in.read(1, lane, kUnsigned) + (Number{Round} << (in.width() - 1))) >>
+template <int Sign>
+Number rounded_high_half(LaneReader& in, size_t lane) {
+  return (in.read(0, lane, kUnsigned) + Sign * in.read(1, lane, kUnsigned) + (Number{1} << (in.width() - 1))) >>
          in.width();
 }
 
@@ -110,11 +110,10 @@ Number pick_integer(LaneReader& in, size_t lane) {
 }
 
 /// -0 is less than +0.
-template <bool Larger, bool Pairs>
+template <bool Larger>
 Number pick_float(LaneReader& in, size_t lane) {
-  const auto side = [&](size_t which) {
-    const auto [operand, at] = source_of(in.lanes(), lane, which, Pairs);
-    const double value = in.real(operand, at);
+  const auto side = [&](size_t operand) {
+    const double value = in.real(operand, lane);
     return std::pair(value, !std::signbit(value));
   };
   return in.of_real((Larger ? std::max(side(0), side(1)) : std::min(side(0), side(1))).first);
@@ -136,8 +135,6 @@ Lanes run_float_pairs(const Inputs& in) {
 Lanes run_pairs(const Inputs& in) {
   return in.result().lane.is_float() ? run_float_pairs(in) : by_lane<pair_sum<kSigned>>(in);
 }
-
-Number round_to_even(LaneReader& in, size_t lane) { return in.of_real(std::nearbyint(in.real(0, lane))); }
 
 template <bool Signed, double (*Round)(double)>
 Number round_to_integer(LaneReader& in, size_t lane) {
@@ -198,6 +195,32 @@ Lanes run_store_group(const Inputs& in) {
   return {};
 }
 
+/// Loads one element for each vector of the result: into every lane, or else into one lane of the operands.
+template <bool Repeats>
+Lanes run_load_elements(const Inputs& in) {
+  const size_t count = in.result().members;
+  const Shape& vector = *in.result().member(0).shape;
+  const Shape& lane = in.machine.shapes[vector.lane];
+  Lanes result;
+  for (size_t index = 0; index < count; ++index) {
+    const Cell address = lane_address(in[in.size() - 1].at(0), lane, index, 1, count, false);
+    const Cell element = in.machine.memory.load(address, lane, 1).at(0);
+    Lanes loaded = Repeats ? Lanes(vector.cells, element) : in[index];
+    if (!Repeats) loaded.at(in.number(count)) = element;
+    result.insert(result.end(), loaded.begin(), loaded.end());
+  }
+  return result;
+}
+
+Lanes run_store_elements(const Inputs& in) {
+  const size_t count = in.size() - 2;
+  const Shape& lane = in.machine.shapes[in.shape(0).lane];
+  for (size_t index = 0; index < count; ++index)
+    in.machine.memory.store(lane_address(in[count + 1].at(0), lane, index, 1, count, false), lane,
+                            {&in[index].at(in.number(count)), 1}, 1);
+  return {};
+}
+
 Number bfloat_matrix(LaneReader& in, size_t lane) {
   return in.accumulate_floats(lane, Type::bf16(), lane / 2 * 4, lane / 4 * 8 + lane % 2 * 4, 4);
 }
@@ -227,8 +250,6 @@ constexpr NamedHandler kNeonIntrinsics[] = {
     {"addp", run_pairs},
     {"saddlp", by_lane<pair_sum<kSigned>>},
     {"uaddlp", by_lane<pair_sum<kUnsigned>>},
-    {"saddlv", by_lane<long_sum<kSigned>>},
-    {"uaddlv", by_lane<long_sum<kUnsigned>>},
     {"sqxtn", by_lane<narrow_lane<kSigned, kSigned>>},
     {"uqxtn", by_lane<narrow_lane<kUnsigned, kUnsigned>>},
     {"sqxtun", by_lane<narrow_lane<kSigned, kUnsigned>>},
@@ -286,21 +307,16 @@ constexpr NamedHandler kNeonIntrinsics[] = {
     {"sqshrun", by_lane<narrowing_shift<kSigned, false, Overflow::to_unsigned>>},
     {"sqrshrun", by_lane<narrowing_shift<kSigned, true, Overflow::to_unsigned>>},
     {"rshrn", by_lane<narrowing_shift<kUnsigned, true, Overflow::wrap>>},
-    {"addhn", by_lane<high_half<1, false>>},
-    {"raddhn", by_lane<high_half<1, true>>},
-    {"subhn", by_lane<high_half<-1, false>>},
-    {"rsubhn", by_lane<high_half<-1, true>>},
+    {"raddhn", by_lane<rounded_high_half<1>>},
+    {"rsubhn", by_lane<rounded_high_half<-1>>},
     {"abs", by_lane<magnitude<false>>},
     {"sqabs", by_lane<magnitude<true>>},
     {"sqneg", by_lane<negated>},
     {"sqdmull", by_lane<doubled_product>},
-    {"fmin", by_lane<pick_float<false, false>>},
-    {"fmax", by_lane<pick_float<true, false>>},
-    {"fminnm", by_lane<pick_float<false, false>>},
-    {"fmaxnm", by_lane<pick_float<true, false>>},
-    {"fminp", by_lane<pick_float<false, true>>},
-    {"fmaxp", by_lane<pick_float<true, true>>},
-    {"frintn", by_lane<round_to_even>},
+    {"fmin", by_lane<pick_float<false>>},
+    {"fmax", by_lane<pick_float<true>>},
+    {"fminnm", by_lane<pick_float<false>>},
+    {"fmaxnm", by_lane<pick_float<true>>},
     {"faddp", run_float_pairs},
     {"tbl1", by_lane<look_up<0, 1>>},
     {"tbx1", by_lane<look_up<1, 1>>},
@@ -322,6 +338,15 @@ constexpr NamedHandler kNeonIntrinsics[] = {
     {"st4", run_store_group<true>},
     {"ld1x4", run_load_group<4, false>},
     {"st1x4", run_store_group<false>},
+    {"ld2r", run_load_elements<true>},
+    {"ld2lane", run_load_elements<false>},
+    {"st2lane", run_store_elements},
+    {"ld3r", run_load_elements<true>},
+    {"ld3lane", run_load_elements<false>},
+    {"st3lane", run_store_elements},
+    {"ld4r", run_load_elements<true>},
+    {"ld4lane", run_load_elements<false>},
+    {"st4lane", run_store_elements},
 };
 
 }  // namespace

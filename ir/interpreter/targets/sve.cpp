@@ -34,49 +34,13 @@ Number convert_predicate(LaneReader& in, size_t lane) {
 }
 
 Number duplicate(LaneReader& in, size_t) { return in.read(0, 0, kUnsigned); }
-Number index_lanes(LaneReader& in, size_t lane) { return in.read(0, 0, kSigned) + in.read(1, 0, kSigned) * lane; }
 Number select_lanes(LaneReader& in, size_t lane) {
   return in.read(in.read(0, lane, kUnsigned) != 0 ? 1 : 2, lane, kUnsigned);
-}
-
-Number look_up_lanes(LaneReader& in, size_t lane) {
-  const Number index = in.read(1, lane, kUnsigned);
-  return index < in.lanes() ? in.read(0, static_cast<size_t>(index), kUnsigned) : 0;
-}
-
-template <size_t Half>
-Number zip(LaneReader& in, size_t lane) {
-  return in.read(lane % 2, (Half * in.lanes() + lane) / 2, kUnsigned);
-}
-
-template <size_t Odd>
-Number unzip(LaneReader& in, size_t lane) {
-  return in.read(2 * lane / in.lanes(), (2 * lane + Odd) % in.lanes(), kUnsigned);
-}
-
-template <bool Signed, size_t Half>
-Number unpack(LaneReader& in, size_t lane) {
-  return in.read(0, Half * in.lanes() + lane, Signed);
-}
-
-template <bool Signed>
-Number active_sum(LaneReader& in, size_t) {
-  Number sum = 0;
-  for (size_t at = 0; at < in.lanes(1); ++at) sum += in.read(0, at, kUnsigned) != 0 ? in.read(1, at, Signed) : 0;
-  return sum;
 }
 
 Cell compute_lane(const Inputs& in, Op op, std::span<const Cell> operands) {
   const Type type = in.result().lane;
   return apply_to_lane(*find_arithmetic(op), type, type, in.step.flags, operands, in.machine.keeps_history());
-}
-
-template <Op Operation>
-Lanes run_unpredicated(const Inputs& in) {
-  Lanes result(in.result().cells);
-  for (size_t lane = 0; lane < result.size(); ++lane)
-    result[lane] = compute_lane(in, Operation, std::array{in[0].at(lane), in[1].at(lane)});
-  return result;
 }
 
 /// An inactive lane keeps the first data operand. In the forms that end in ".u" it is undefined.
@@ -147,25 +111,9 @@ constexpr NamedHandler kSveIntrinsics[] = {
     {"convert.to.svbool", by_lane<convert_predicate>},
     {"convert.from.svbool", by_lane<convert_predicate>},
     {"dup.x", by_lane<duplicate>},
-    {"index", by_lane<index_lanes>},
     {"sel", by_lane<select_lanes>},
-    {"tbl", by_lane<look_up_lanes>},
     {"ld1", run_predicated_load},
     {"st1", run_predicated_store},
-    {"zip1", by_lane<zip<0>>},
-    {"zip2", by_lane<zip<1>>},
-    {"uzp1", by_lane<unzip<0>>},
-    {"uzp2", by_lane<unzip<1>>},
-    {"sunpklo", by_lane<unpack<kSigned, 0>>},
-    {"sunpkhi", by_lane<unpack<kSigned, 1>>},
-    {"saddv", by_lane<active_sum<kSigned>>},
-    {"sqadd.x", run_unpredicated<Op::sadd_sat>},
-    {"sqsub.x", run_unpredicated<Op::ssub_sat>},
-    {"uunpklo", by_lane<unpack<kUnsigned, 0>>},
-    {"uunpkhi", by_lane<unpack<kUnsigned, 1>>},
-    {"uaddv", by_lane<active_sum<kUnsigned>>},
-    {"uqadd.x", run_unpredicated<Op::uadd_sat>},
-    {"uqsub.x", run_unpredicated<Op::usub_sat>},
 };
 
 constexpr NamedHandler kSvePredicated[] = {

@@ -106,13 +106,6 @@ Number pick_real(LaneReader& in, size_t lane) {
   return in.of_real((Larger ? a > b : a < b) ? a : b);
 }
 
-Number round_by_mode(LaneReader& in, size_t lane) {
-  const double value = in.real(0, lane);
-  const std::array rounded{std::nearbyint(value), std::floor(value), std::ceil(value), std::trunc(value)};
-  const auto mode = static_cast<size_t>(in.read(1, 0, kUnsigned));
-  return in.of_real(rounded.at((mode & 4) != 0 ? 0 : mode % 4));
-}
-
 Number gather_signs(LaneReader& in, size_t) {
   Number bits = 0;
   for (size_t at = 0; at < in.lanes(0); ++at) bits |= Number{in.read(0, at, kSigned) < 0 ? 1 : 0} << at % 64;
@@ -144,6 +137,24 @@ Lanes run_store_by_sign(const Inputs& in) {
     in.machine.memory.store(address, in.machine.shapes[in.shape(2).lane], {&in[2].at(lane), 1}, 1);
   });
   return {};
+}
+
+/// AVX2's: the lanes to keep, a base, indices, a mask of signs and a scale. Lanes that have no index are zero.
+Lanes run_gather_by_sign(const Inputs& in) {
+  if (in.size() != 5 || in.shape(3).lane.bits != in.result().lane.bits)
+    unsupported("this signature of " + in.step.name());
+  Lanes result(in.result().cells);
+  for (size_t lane = 0; lane < std::min(result.size(), in[2].size()); ++lane) {
+    const Cell mask = in[3].at(lane), index = in[2][lane];
+    if (!mask.known()) undefined("an undefined lane in a mask");
+    result[lane] = in[0].at(lane);
+    if (to_signed(mask.bits, in.result().lane.bits) >= 0) continue;
+    if (!index.known()) undefined("an access through an undefined pointer");
+    const Bits address = in.number(1) + static_cast<Bits>(to_signed(index.bits, in.shape(2).lane.bits)) * in.number(4);
+    if (!Memory::same_origin(address, in.number(1))) unsupported("a gather from outside the object of its base");
+    result[lane] = in.machine.memory.load({address}, in.machine.shapes[in.result().lane], 1).at(0);
+  }
+  return result;
 }
 
 constexpr NamedHandler kX86Intrinsics[] = {
@@ -193,8 +204,6 @@ constexpr NamedHandler kX86Intrinsics[] = {
     {"min.pd", by_lane<pick_real<false>>},
     {"max.ps", by_lane<pick_real<true>>},
     {"max.pd", by_lane<pick_real<true>>},
-    {"round.ps", by_lane<round_by_mode>},
-    {"round.pd", by_lane<round_by_mode>},
     {"pmovmskb", by_lane<gather_signs>},
 };
 
@@ -221,6 +230,7 @@ constexpr NamedHandler kX86ForAnyLane[] = {
 }  // namespace
 
 Handler find_x86_intrinsic(std::string_view name) {
+  if (name.starts_with("gather.d.") || name.starts_with("gather.q.")) return run_gather_by_sign;
   const Handler exact = find_handler(kX86Intrinsics, name);
   const size_t dot = name.find('.');
   const bool names_a_lane = dot != std::string_view::npos && name.size() - dot <= 3 && !name.ends_with(".dq");
