@@ -151,6 +151,7 @@ ExitCode gate(const Options& options) {
   if (!options.known.empty() && (!options.write_known || fs::exists(options.known))) {
     known = KnownFailures(read_text(options.known, kLargestKnownFile), options.known);
   }
+  Store::require_room(options.out);
   GateResult result{.from = options.from, .to = options.to, .strict = options.strict, .store = options.out};
   try {
     run_gate(options, known, result);

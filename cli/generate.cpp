@@ -6,16 +6,29 @@
 #include "kernel/lit.hpp"
 #include "support/error.hpp"
 #include "support/interrupt.hpp"
+#include "support/output_folder.hpp"
+#include "support/text.hpp"
 #include "toolchains/examine/confirm.hpp"
 #include "toolchains/find/discover.hpp"
 
 namespace convfuzz::cli {
 namespace {
 
+/// Whether it begins as what this command writes does. A case also needs the name of a drawn one, since users keep
+/// theirs.
+bool looks_generated(const OutputFolder& folder, const std::string& name) try {
+  const std::string text = read_file(folder.path() / name);
+  if (name.ends_with(".json")) return name.starts_with("conv-") && encode(decode(text, name)) == text;
+  if (name.ends_with(".s")) return contains(text, "\"<stdin>\"") && contains(text, "-- Begin function conv2d\n");
+  return text.starts_with("; RUN: ") && contains(text, " void @conv2d(i8* ") && contains(text, "\nentry:\n");
+} catch (const InputError&) {
+  return false;
+}
+
 class CaseWriter {
  public:
   CaseWriter(const Options& options, std::vector<Toolchain> toolchains)
-      : options_(options), toolchains_(std::move(toolchains)) {}
+      : options_(options), out_(options.out, looks_generated), toolchains_(std::move(toolchains)) {}
 
   void write(const std::string& stem, const Case& subject) {
     throw_if_stopped();
@@ -55,11 +68,12 @@ class CaseWriter {
   }
 
   void save(const std::string& file, std::string_view content) {
-    write_file(file, content);
+    out_.write(fs::path(file).filename(), content);
     files_.push_back(file);
   }
 
   const Options& options_;
+  OutputFolder out_;
   std::vector<Toolchain> toolchains_;
   WarmTools tools_;
   std::map<std::string, int> stems_;

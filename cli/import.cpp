@@ -104,7 +104,12 @@ class ImportReport {
     if (stem.starts_with('.')) stem[0] = '_';
     const std::string base = fmt::format("{}-{:04}-{:.8}", stem, record.line, digest(text));
     std::string name = base;
-    for (int copy = 2; !names_.insert(name).second; ++copy) name = fmt::format("{}-{}", base, copy);
+    // A case that the user has changed since is theirs.
+    const auto is_taken = [&] {
+      const fs::path there = out_ / (name + ".json");
+      return fs::exists(fs::symlink_status(there)) && (!fs::is_regular_file(there) || read_file(there) != text);
+    };
+    for (int copy = 2; is_taken() || !names_.insert(name).second; ++copy) name = fmt::format("{}-{}", base, copy);
     const fs::path path = out_ / (name + ".json");
     write_file(path, text);
     return path;

@@ -8,6 +8,7 @@
 #include "minimizer/script_oracle.hpp"
 #include "support/error.hpp"
 #include "support/interrupt.hpp"
+#include "support/output_folder.hpp"
 #include "support/text.hpp"
 #include "toolchains/examine/confirm.hpp"
 #include "toolchains/find/discover.hpp"
@@ -18,12 +19,22 @@ namespace {
 
 constexpr size_t kMostBystanders = 5;
 
+/// Files beside a finding's record are its own, unless it is on record which those are.
+bool is_earlier_result(const OutputFolder& folder, const std::string& name) try {
+  if (!is_finding_file(name) || folder.has_record_of("finding.json")) return false;
+  const Finding finding = read_finding(folder.path());
+  return !name.ends_with(".log") || finding.versions.contains(fs::path(name).stem().string().substr(5));
+} catch (const InputError&) {
+  return false;
+}
+
 class MinimizeCommand {
  public:
   explicit MinimizeCommand(const Options& options)
       : options_(options),
         file_(options.inputs.at(0)),
         out_(options.out),
+        results_(out_, is_earlier_result),
         toolchains_(choose_toolchains(options.llvm)),
         pool_(options.jobs) {
     Remarks remarks;
@@ -35,6 +46,7 @@ class MinimizeCommand {
       if (fs::equivalent(file_, out_ / name, missing))
         throw InputError(fmt::format("--out {} would overwrite the input", options.out));
     }
+    require_room();
   }
 
   ExitCode run() try {
@@ -47,24 +59,32 @@ class MinimizeCommand {
   }
 
  private:
+  /// What is in the way is better said before the work than after it.
+  void require_room() const {
+    results_.require_free("repro.ll");
+    if (!options_.test.empty()) return;
+    for (const char* name : {"repro.sh", "bisect.sh", "report.md", "original.ll", "finding.json"})
+      results_.require_free(name);
+    for (const char* name : {"case.json", "smallest-case.json"}) {
+      if (inputs_.front().kernel.source) results_.require_free(name);
+    }
+    for (const Toolchain& toolchain : toolchains_) results_.require_free(fmt::format("llvm-{}.log", toolchain.label));
+    Store::require_room(out_ / "others");
+  }
+
   /// The files of an earlier result must not stand beside a new reproducer.
   void clear_results() {
-    for (const fs::path& file : list_folder(out_)) {
-      const std::string name = file.filename();
-      const bool is_log = name.starts_with("llvm-") && name.ends_with(".log") && fs::exists(out_ / "report.md");
-      if (is_log) fs::remove(file);
-    }
-    if (fs::exists(out_ / "finding.json")) {
-      for (const char* name :
-           {"repro.sh", "bisect.sh", "report.md", "original.ll", "case.json", "smallest-case.json", "finding.json"})
-        fs::remove(out_ / name);
-    }
-    if (std::exchange(saved_, false)) fs::remove(out_ / "repro.ll");
+    std::vector<fs::path> own = list_folder(out_);
+    std::erase_if(own, [&](const fs::path& file) {
+      return !is_finding_file(file.filename()) || !results_.owns(file.filename());
+    });
+    for (const fs::path& file : own) fs::remove(file);
+    saved_ = false;
   }
 
   void save_best(const Kernel& best, int attempts) {
     if (!saved_) clear_results();
-    write_file(out_ / "repro.ll", as_lit_test(best));
+    results_.write("repro.ll", as_lit_test(best));
     saved_ = true;
     status_.show(fmt::format("{} lines after {} attempts", std::ranges::count(best.ir.text(), '\n'), attempts));
   }
@@ -143,7 +163,8 @@ class MinimizeCommand {
     const Finding finding = investigation.finding();
     Files files = investigation.files(finding);
     files["finding.json"] = to_text(to_record(finding));
-    write_files(out_, files);
+    if (!saved_) clear_results();
+    for (const auto& [name, content] : files) results_.write(name, content, name.ends_with(".sh"));
     Json json = finding_json(finding, out_);
     json["attempts"] = investigation.attempts();
     for (const auto& [pass, counts] : investigation.passes())
@@ -231,6 +252,7 @@ class MinimizeCommand {
   const Options& options_;
   fs::path file_;
   fs::path out_;
+  OutputFolder results_;
   std::vector<Toolchain> toolchains_;
   std::vector<Input> inputs_;  ///< The first that fails is minimized.
   ThreadPool pool_;

@@ -7,6 +7,7 @@
 #include "support/text.hpp"
 #include "toolchains/binary/needs.hpp"
 #include "toolchains/find/discover.hpp"
+#include "toolchains/run/link.hpp"
 
 namespace convfuzz {
 namespace {
@@ -58,17 +59,19 @@ std::string foreign_instruction(std::string_view instruction, std::string_view f
                      cpu.empty() ? "generic" : cpu);
 }
 
-std::string x86_defect(const Kernel& kernel, Sides toolchains, const std::array<std::string, 2>& objects) {
-  const auto before = x86_features_used(objects[0]);
-  for (const auto& [feature, instruction] : x86_features_used(objects[1])) {
-    if (before.contains(feature)) continue;
-    const std::vector<const Toolchain*> judges = having("opt", toolchains);
+/// The object file of the old side, for 0, or of the new. Each takes a compile when it is first asked for.
+using Objects = std::function<std::string_view(size_t side)>;
+
+std::string x86_defect(const Kernel& kernel, Sides toolchains, const Objects& object) {
+  const std::vector<const Toolchain*> judges = having("opt", toolchains);
+  for (const auto& [feature, instruction] : x86_features_used(object(1))) {
     bool is_lacking = !judges.empty();
     for (const Toolchain* toolchain : judges) {
       for (const Configuration& target : kernel.targets())
         is_lacking = is_lacking && denies_feature(*toolchain, target, feature);
     }
-    if (is_lacking) return foreign_instruction(instruction, feature, kernel);
+    if (is_lacking && is_elf_object(object(0)) && !x86_features_used(object(0)).contains(feature))
+      return foreign_instruction(instruction, feature, kernel);
   }
   return {};
 }
@@ -105,20 +108,20 @@ std::string aarch64_defect(const Kernel& kernel, Sides toolchains, std::array<st
   return {};
 }
 
-std::string link_defect(const Kernel& kernel, const std::array<std::string, 2>& objects) {
-  std::vector<std::string_view> added = undefined_symbols(objects[1]);
-  const std::vector<std::string_view> before = undefined_symbols(objects[0]);
+std::string link_defect(const Kernel& kernel, const Objects& object) {
+  std::vector<std::string_view> added = undefined_symbols(object(1));
   std::erase_if(added, [&](std::string_view symbol) {
     const auto is_named = [&](const char* quote, const char* end) {
       return contains(kernel.ir.text(), fmt::format("@{0}{1}{0}{2}", quote, symbol, end));
     };
-    return has(before, symbol) || is_named("", "(") || is_named("", " =") || is_named("\"", "");
+    return is_named("", "(") || is_named("", " =") || is_named("\"", "") || !is_elf_object(object(0)) ||
+           has(undefined_symbols(object(0)), symbol);
   });
-  if (added.empty() || obstacle_to_running(objects[1], kernel)) return {};
+  if (added.empty() || obstacle_to_running(object(1), kernel)) return {};
   const auto linker = find_program(linker_name(kernel.configuration.arch()));
   if (!linker) return {};
   const Scratch scratch;
-  write_file(scratch / "kernel.o", objects[1]);
+  write_file(scratch / "kernel.o", object(1));
   const Exit linked =
       run({{*linker, "-static", scratch / "kernel.o", "-lm", "-o", scratch / "kernel"}, {{"LC_ALL", "C"}}});
   for (const std::string_view symbol : added) {
@@ -130,25 +133,22 @@ std::string link_defect(const Kernel& kernel, const std::array<std::string, 2>& 
 
 }  // namespace
 
-std::string find_defect(WarmTools& tools, std::array<const Kernel*, 2> kernels,
-                        std::array<const Toolchain*, 2> toolchains, std::array<std::string_view, 2> assembly,
-                        bool has_run, Limits limits) {
+std::string find_defect(std::array<const Kernel*, 2> kernels, std::array<const Toolchain*, 2> toolchains,
+                        std::array<std::string_view, 2> assembly, bool has_run, Limits limits) {
   if (!assembly[0].empty() && assembly[0] == assembly[1]) return {};
   const Kernel& kernel = *kernels[1];
   const bool is_x86 = kernel.configuration.arch() == Arch::x86;
   if (std::string defect = is_x86 ? "" : aarch64_defect(kernel, toolchains, assembly); !defect.empty()) return defect;
   if (!is_x86 && !has_run) return {};
-  const auto look = [&](const auto& compile) -> std::string {
-    const std::array objects{compile(*toolchains[0], {*kernels[0], Emit::object}).output,
-                             compile(*toolchains[1], {kernel, Emit::object}).output};
-    if (!std::ranges::all_of(objects, is_elf_object)) return {};
-    const std::string defect = is_x86 ? x86_defect(kernel, toolchains, objects) : "";
-    return defect.empty() && has_run ? link_defect(kernel, objects) : defect;
+  std::array<std::optional<std::string>, 2> objects;
+  const Objects object = [&](size_t side) -> std::string_view {
+    std::optional<std::string>& made = objects.at(side);
+    if (!made) made = compile_stock(*toolchains.at(side), {*kernels.at(side), Emit::object}, limits).output;
+    return *made;
   };
-  // What a worker shows is only a suspicion.
-  if (look([&](const Toolchain& toolchain, const Job& job) { return tools.compile(toolchain, job, limits); }).empty())
-    return {};
-  return look([&](const Toolchain& toolchain, const Job& job) { return compile_stock(toolchain, job, limits); });
+  if (!is_elf_object(object(1))) return {};
+  const std::string defect = is_x86 ? x86_defect(kernel, toolchains, object) : "";
+  return defect.empty() && has_run ? link_defect(kernel, object) : defect;
 }
 
 }  // namespace convfuzz

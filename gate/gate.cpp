@@ -138,7 +138,7 @@ Comparison Gate::compare_input(const Input& input, WarmTools& tools) {
   if (outcomes[0].obstacle == Obstacle::unblamed && !is_right(outcomes[1], input.kernel))
     blame_input(older, outcomes[0]);
   if (comparison.from.verdict == Verdict::ok && comparison.to.verdict == Verdict::ok) {
-    comparison.to.defect = find_defect(tools, kernels, {&from(), &to()}, {outcomes[0].output, outcomes[1].output},
+    comparison.to.defect = find_defect(kernels, {&from(), &to()}, {outcomes[0].output, outcomes[1].output},
                                        comparison.from.executed, limits_);
   }
   if (!outcomes[0].output.empty() && !outcomes[1].output.empty() && comparison.to.defect.empty()) {

@@ -5,7 +5,7 @@ set_source_files_properties(process/process.cpp PROPERTIES
   COMPILE_DEFINITIONS "BOOST_PROCESS_USE_STD_FS;BOOST_POSIX_HAS_VFORK=1;CONVFUZZ_PRIVATE=\"${CONVFUZZ_PRIVATE}\"")
 
 # The worker brings no libstdc++ of its own into the process, since a libLLVM may need a newer one.
-add_executable(convfuzz-worker programs/worker.cpp programs/compiler.cpp programs/crashes.cpp programs/breakpoints.cpp)
+add_executable(convfuzz-worker programs/worker.cpp programs/as_tool.cpp programs/compiler.cpp programs/crashes.cpp programs/breakpoints.cpp)
 target_include_directories(convfuzz-worker PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(convfuzz-worker PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(convfuzz-worker PRIVATE -static-libstdc++ -static-libgcc)

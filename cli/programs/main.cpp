@@ -73,7 +73,7 @@ class CommandLine {
     const char* group = "Common options";
     command
         ->add_option("--llvm", options_.llvm,
-                     "Major versions or install prefixes, with commas (default: all that are found)")
+                     "Major versions, install prefixes or shared libLLVMs, with commas (default: all that are found)")
         ->type_name("LIST")
         ->group(group);
     command
@@ -196,7 +196,9 @@ class CommandLine {
     old_files->type_name("DIR")->needs(new_files)->excludes(files);
     new_files->type_name("DIR")->needs(old_files);
     add_opt(command);
-    command->add_option("--from", options_.from, "The old version or prefix")->type_name("LLVM")->required();
+    command->add_option("--from", options_.from, "The old version, prefix or shared libLLVM")
+        ->type_name("LLVM")
+        ->required();
     command->add_option("--to", options_.to, "The new one")->type_name("LLVM")->required();
     command->add_flag("--run", options_.run, "Also run the main of each IR file that has one");
     add_duration(command, "--fuzz", options_.seconds, "Also try generated cases for this long");

@@ -53,13 +53,32 @@ std::optional<fs::path> draft_of(const Finding& finding, const fs::path& target)
   return draft;
 }
 
-void put_in_place(const fs::path& draft, const fs::path& target) {
-  // An exchange leaves a whole finding there at every moment.
-  if (fs::exists(target) && renameat2(AT_FDCWD, draft.c_str(), AT_FDCWD, target.c_str(), RENAME_EXCHANGE) == 0) {
-    fs::remove_all(draft);
-    return;
+/// Removes the folder of a finding. What the user has put there goes to the folder that takes its place, if there is
+/// one and the name is free, and otherwise into the store's `set-aside`.
+void retire(const Store& store, const fs::path& folder, const fs::path& successor = {}) {
+  if (fs::is_symlink(folder)) return void(fs::remove(folder));
+  const fs::path aside = store.root() / "set-aside" / temporary_sibling(folder).filename().string().substr(1);
+  for (const fs::path& file : std::vector<fs::path>(fs::directory_iterator(folder), {})) {
+    const fs::path name = file.filename();
+    if (is_finding_file(name) && !fs::is_directory(file)) {
+      fs::remove(file);
+    } else if (!successor.empty() && !fs::exists(fs::symlink_status(successor / name))) {
+      fs::rename(file, successor / name);
+    } else {
+      fs::create_directories(aside);
+      fs::rename(file, aside / name);
+      fmt::print(stderr, "convfuzz: a file beside a finding that has moved is now {}\n", (aside / name).string());
+    }
   }
-  fs::remove_all(target);
+  fs::remove(folder);
+}
+
+void put_in_place(const Store& store, const fs::path& draft, const fs::path& target) {
+  if (!fs::exists(target)) return fs::rename(draft, target);
+  // An exchange leaves a whole finding there at every moment.
+  if (renameat2(AT_FDCWD, draft.c_str(), AT_FDCWD, target.c_str(), RENAME_EXCHANGE) == 0)
+    return retire(store, draft, target);
+  retire(store, target, draft);
   fs::rename(draft, target);
 }
 
@@ -120,8 +139,8 @@ void merge_findings(std::span<const Store> stores, const Store& out) {
   // A folder may be another's source, so all are copied first. The free places come before those that replace one, so
   // that a kill loses no reproducer.
   std::ranges::stable_partition(drafts, [](const auto& draft) { return !fs::exists(draft.second); });
-  for (const auto& [draft, target] : drafts) put_in_place(draft, target);
-  for (const fs::path& folder : leaving) fs::remove_all(folder);
+  for (const auto& [draft, target] : drafts) put_in_place(out, draft, target);
+  for (const fs::path& folder : leaving) retire(out, folder);
 }
 
 void merge_cases(const fs::path& from, const fs::path& to) {

@@ -16,7 +16,34 @@ constexpr size_t kLargestCase = 1 << 20;
 
 void pass_over(const InputError& error) { fmt::print(stderr, "convfuzz: passing over {}\n", error.what()); }
 
+bool is_hexadecimal(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
+/// As `temporary_sibling` names it.
+bool is_draft(const fs::path& path) {
+  const std::vector<std::string> parts = split(path.filename().string(), "-");
+  return parts.size() == 3 && parts[0] == ".tmp" && is_hexadecimal(parts[1]) && is_hexadecimal(parts[2]) &&
+         parts[2].size() == 16;
+}
+
+bool has_store_record(const fs::path& root) try {
+  read_versioned(root / "store.json", kStoreFormat);
+  return true;
+} catch (const LaterFormat&) {
+  throw;
+} catch (const InputError&) {
+  return false;
+}
+
 }  // namespace
+
+bool is_finding_file(const std::string& name) {
+  return (name.starts_with("llvm-") && name.ends_with(".log")) ||
+         has(std::array{"repro.ll", "repro.sh", "bisect.sh", "report.md", "original.ll", "case.json",
+                        "smallest-case.json", "finding.json"},
+             name);
+}
 
 void write_files(const fs::path& folder, const Files& files) {
   for (const auto& [name, content] : files) write_file(folder / name, content, name.ends_with(".sh"));
@@ -40,8 +67,24 @@ Store Store::open(const fs::path& root) {
   return Store(root);
 }
 
-Store Store::create(const fs::path& root) {
+void Store::require_room(const fs::path& root) {
   if (fs::exists(root) && !fs::is_directory(root)) throw InputError(root.string() + ": not a folder");
+  if (has_store_record(root)) return;
+  // A store that has lost its record has only names that convfuzz gives: digests, and two numbers for a run.
+  for (const char* part : {"corpus", "pending", "findings", "joined", "runs"}) {
+    for (const fs::path& entry : list_folder(root / part)) {
+      std::string name = entry.stem();
+      std::erase(name, '-');
+      if (name.size() < 12 || !is_hexadecimal(name))
+        throw InputError(
+            fmt::format("{} is not a convfuzz store, and one there would take over {}: choose another --out",
+                        root.string(), entry.string()));
+    }
+  }
+}
+
+Store Store::create(const fs::path& root) {
+  require_room(root);
   if (!fs::exists(root / "store.json")) write_file(root / "store.json", to_text({{"format", kStoreFormat}}));
   Store store = open(root);
   for (const char* part : {"corpus", "findings"}) fs::create_directories(root / part);
@@ -159,8 +202,7 @@ void Store::sweep() const {
   std::error_code gone;
   for (const char* part : {"", "corpus", "pending", "findings", "joined", "runs"}) {
     for (const auto& entry : fs::directory_iterator(root_ / part, gone)) {
-      const bool draft = entry.path().filename().string().starts_with(".tmp-");
-      if (draft && entry.last_write_time(gone) < long_ago) fs::remove_all(entry.path(), gone);
+      if (is_draft(entry.path()) && entry.last_write_time(gone) < long_ago) fs::remove_all(entry.path(), gone);
     }
   }
 }

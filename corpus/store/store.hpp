@@ -11,6 +11,8 @@ using Files = std::map<std::string, std::string>;
 
 /// Writes files into a folder; those that end in .sh can be run.
 void write_files(const fs::path& folder, const Files& files);
+/// Whether convfuzz gives that name to a file of a finding.
+bool is_finding_file(const std::string& name);
 /// Reads a case file. Throws InputError.
 Case read_case(const fs::path& file);
 
@@ -18,8 +20,11 @@ Case read_case(const fs::path& file);
 /// Its readers name a damaged file on standard error and pass over it.
 class Store {
  public:
-  /// Makes the store if there is none. Throws InputError for one of a later format.
+  /// Makes the store if there is none. Throws as `require_room` does.
   static Store create(const fs::path& root);
+  /// Throws InputError for a store of a later format, and for a folder that is none and has files where a store has
+  /// its.
+  static void require_room(const fs::path& root);
   /// Throws InputError when `root` is not a store.
   static Store open(const fs::path& root);
   static bool is_store(const fs::path& root);

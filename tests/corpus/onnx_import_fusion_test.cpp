@@ -152,6 +152,19 @@ TEST(OnnxQuantized, TheChainComputesWhatOnnxDefines) {
   }
 }
 
+TEST(OnnxQuantized, TiesRoundToEven) {
+  const Import found = import_quantized(
+      "xf = DequantizeLinear(x, half, z) wf = DequantizeLinear(w, quarter, i0) c = Conv(xf, wf) "
+      "y = QuantizeLinear(c, half, iz)");
+  const gen::Chain chain = gen::compile_chain(found.records.at(0).subject.workload.after, Element::i32);
+  std::vector<gen::Bits> space;
+  // A sum counts a quarter, and the zero point of -3 is added after the rounding.
+  for (const auto& [sum, rounded] : {std::pair(2, 0), {6, 2}, {10, 2}, {-2, 0}, {-6, -2}, {11, 3}, {9000, 130}}) {
+    const std::vector<gen::Bits> inputs{ir::truncate(sum, 32)};
+    EXPECT_EQ(chain.program.evaluate(inputs, false, space), ir::truncate(rounded - 3, 8)) << sum;
+  }
+}
+
 TEST(OnnxQuantized, ScalesForEachFilterAndABias) {
   const Import found = import_quantized(
       "xf = DequantizeLinear(x, half, z) wf = DequantizeLinear<axis = 0>(w, each) bf = DequantizeLinear<axis = 0>(b, "

@@ -2,6 +2,7 @@
 
 #include "corpus/store/archive.hpp"
 #include "corpus/store/merge.hpp"
+#include "corpus/store/own_files.hpp"
 #include "tests/common.hpp"
 
 namespace convfuzz {
@@ -70,6 +71,33 @@ TEST(Store, PassesOverDamageAndMendsIt) {
   EXPECT_EQ(store.damaged().size(), 1);
   EXPECT_TRUE(store.add(finding, {{"repro.ll", "; IR"}}));
   EXPECT_EQ(store.findings().size(), 2);
+}
+
+TEST(Store, RemovesOnlyWhatItWrote) {
+  const Scratch scratch;
+  const Store store = Store::create(scratch.path());
+  const fs::path own = Store::put(store.corpus(), kernel_with(kSum)), draft = temporary_sibling(own);
+  const fs::path changed = Store::put(store.corpus(), kernel_with(kProduct));
+  const std::array mine{changed, store.corpus() / "mine.ll", store.root() / ".tmp-notes"};
+  for (const fs::path& file : {mine[0], mine[1], mine[2], draft}) {
+    write_file(file, "mine");
+    fs::last_write_time(file, fs::file_time_type::clock::now() - std::chrono::hours(1));
+  }
+  for (const fs::path& file : list_folder(store.corpus())) remove_own_file(file);
+  store.sweep();
+  EXPECT_FALSE(fs::exists(own) || fs::exists(draft));
+  for (const fs::path& file : mine) EXPECT_TRUE(fs::exists(file)) << file;
+}
+
+TEST(Merge, KeepsWhatTheUserPutBesideAFindingThatMoves) {
+  const Scratch scratch;
+  const Store out = store_with(scratch / "out", {{"one", kSum}}, 0);
+  const fs::path renamed = out.folder("renamed");
+  fs::rename(out.findings().at(0).folder, renamed);
+  write_file(renamed / "notes/why.txt", "mine");
+  merge({}, out);
+  EXPECT_FALSE(fs::exists(renamed));
+  EXPECT_THAT(snapshot(out.root()), testing::Contains(testing::Pair(testing::EndsWith("notes/why.txt"), "mine")));
 }
 
 TEST(Store, RefusesALaterFormat) {

@@ -16,6 +16,9 @@ using protocol::Message;
 // LLVM leaks a little with each compile, and a fork costs only milliseconds.
 constexpr int kJobsOfOneFork = 1000;
 
+// `llc` reads the module flag "Code Model".
+constexpr int kModelOfModuleSince = 15;
+
 // libLLVM itself defines these. It would drop, without a word, any flag that only `llc` defines.
 constexpr std::string_view kFlags[] = {"-global-isel", "-verify-machineinstrs"};
 // These are arguments of a target machine.
@@ -48,8 +51,9 @@ bool takes(const std::string& flag, const Toolchain& toolchain, const Kernel& ke
   return has(kFlags, flag) || (has(tvm_flags(), flag) && !kernel.ir.facts().has_floats);
 }
 
-std::string code_gen_digits(const Configuration& configuration) {
-  std::string digits = fmt::format("{}00", configuration.level);
+std::string code_gen_digits(const Configuration& configuration, int major) {
+  std::string digits =
+      fmt::format("{}0{}", configuration.level, major >= kModelOfModuleSince ? protocol::kModelOfModule : '0');
   for (const Model& model : kModels) {
     if (has(configuration.flags, model.flag)) digits[model.place] = model.digit;
   }
@@ -59,7 +63,8 @@ std::string code_gen_digits(const Configuration& configuration) {
 }  // namespace
 
 Worker::Worker(const Toolchain& toolchain, const std::vector<std::string>& flags, const CoverageFiles& coverage)
-    : command_{{own_file("convfuzz-worker"), toolchain.library, coverage.blocks, coverage.seen}} {
+    : command_{{own_file("convfuzz-worker"), toolchain.library, coverage.blocks, coverage.seen}},
+      major_(toolchain.major) {
   command_.words.insert(command_.words.end(), flags.begin(), flags.end());
   if (ftruncate(hits_.number(), sizeof(protocol::Hits)) != 0) throw MachineError("no memory for a worker");
 }
@@ -125,7 +130,7 @@ Outcome Worker::compile(const Job& job, Limits limits) try {
       configuration.triple,
       configuration.cpu,
       fmt::format("{}", fmt::join(configuration.features, ",")),
-      code_gen_digits(configuration),
+      code_gen_digits(configuration, major_),
       std::string(configuration.opt.empty() ? "" : find_pipeline(configuration)->passes),
       job.emit == Emit::object ? "object" : "assembly",
       job.watch,

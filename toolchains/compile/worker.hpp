@@ -42,6 +42,7 @@ class Worker {
   int end_fork(int signal);
 
   Command command_;
+  int major_;
   MemoryFile hits_;
   std::unique_ptr<Server> server_;
   pid_t fork_ = 0;

@@ -160,13 +160,15 @@ Outcome corroborate(const Signature& signature, const Toolchain& toolchain, cons
 
 Outcome examine(WarmTools& tools, const Toolchain& toolchain, const Kernel& kernel, Limits limits,
                 std::span<const Toolchain> others) {
-  // A worker's "ok" is final here. So it gets only what it is known to compile as `llc` does, and a user's program is
-  // linked and run as the user would.
+  // A user's program is linked and run as the user would.
   const bool is_plain =
       kernel.configuration.opt.empty() && !kernel.calls && !kernel.runs_own_main() && kernel.ir.facts().is_plain;
   if (!is_plain || !Worker::suits(toolchain, {kernel})) return confirm(toolchain, kernel, limits, others, false);
+  // An "ok" is final here, so it must be that of `llc`: a worker's heap can hide a bug. Only the runner is warm.
+  Toolchain stock = toolchain;
+  stock.library.clear();
   // Short enough that a hang is not paid for twice, and long enough for a healthy compile of this size.
-  Outcome screened = tools.screen(toolchain, kernel, limits.at_most(slow_threshold(kernel.ir.text()) / 2));
+  Outcome screened = tools.screen(stock, kernel, limits.at_most(slow_threshold(kernel.ir.text()) / 2));
   const bool needs_linker = screened.execution.lacked(NotRun::Reason::missing_symbol) ||
                             screened.execution.lacked(NotRun::Reason::relocation);
   if (!screened.failed() && !needs_linker) return screened;

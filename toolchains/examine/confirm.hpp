@@ -26,7 +26,7 @@ Outcome confirm(const Toolchain& toolchain, const Kernel& kernel, Limits limits,
 Outcome corroborate(const Signature& signature, const Toolchain& toolchain, const Kernel& kernel, Limits limits,
                     std::span<const Toolchain> others);
 
-/// The same verdict at the speed of a worker, where that finds nothing wrong.
+/// The same verdict, from one compile with stock tools and a warm runner where those find nothing wrong.
 Outcome examine(WarmTools& tools, const Toolchain& toolchain, const Kernel& kernel, Limits limits,
                 std::span<const Toolchain> others);
 

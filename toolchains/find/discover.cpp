@@ -7,6 +7,7 @@
 #include "support/error.hpp"
 #include "support/text.hpp"
 #include "toolchains/coverage/functions.hpp"
+#include "toolchains/find/library.hpp"
 #include "toolchains/find/probe.hpp"
 
 namespace convfuzz {
@@ -84,8 +85,10 @@ Toolchain choose(const std::string& entry) {
     throw MachineError(fmt::format("LLVM {0} is not installed: run `convfuzz toolchains install {0}`", entry));
   }
   if (const auto llc = llc_under(entry)) return probe_toolchain(*llc);
-  if (contains(entry, "/") || fs::exists(entry)) throw MachineError(fmt::format("there is no bin/llc under {}", entry));
-  throw InputError(fmt::format("'{}' is neither an LLVM version nor a prefix", entry));
+  if (const auto library = library_under(entry)) return probe_library(*library);
+  if (contains(entry, "/") || fs::exists(entry))
+    throw MachineError(fmt::format("there is no bin/llc and no shared libLLVM at {}", entry));
+  throw InputError(fmt::format("'{}' is not an LLVM version, a prefix or a shared libLLVM", entry));
 }
 
 }  // namespace

@@ -10,8 +10,8 @@ fs::path private_toolchains_folder();
 /// One working toolchain for each major version in the usual places, oldest first. Broken ones are named on
 /// standard error.
 std::vector<Toolchain> discover_toolchains();
-/// The toolchains in a comma-separated list of versions and prefixes, oldest first; all of them for an empty list.
-/// Throws MachineError when one is missing or broken, and InputError for an entry that is neither.
+/// The toolchains in a comma-separated list of versions, prefixes and shared libraries, oldest first; all of them for
+/// an empty list. Throws MachineError when one is missing or broken, and InputError for an entry that is neither.
 std::vector<Toolchain> choose_toolchains(const std::string& list);
 /// All that `choose_toolchains` has given in this process.
 std::vector<Toolchain> chosen_toolchains();

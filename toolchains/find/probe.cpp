@@ -67,7 +67,7 @@ void trace_files(Toolchain& toolchain) {
   if (programs != 1 || is_script(toolchain.llc)) toolchain.library.clear();
 }
 
-Toolchain ask(const fs::path& llc) {
+Toolchain ask(const fs::path& llc, const fs::path& library) {
   const Exit about = run({{llc, "--version"}});
   const size_t at = about.output.find("LLVM version ");
   const auto words = split(at == std::string::npos ? "" : about.output.substr(at + 13, 64), " \n");
@@ -90,7 +90,8 @@ Toolchain ask(const fs::path& llc) {
     }
   }
   if (toolchain.backends.empty()) throw MachineError(llc.string() + " has neither an x86-64 nor an aarch64 back end");
-  trace_files(toolchain);
+  toolchain.library = library;
+  library.empty() ? trace_files(toolchain) : toolchain.files.push_back(library);
   if (!toolchain.library.empty() && !Worker(toolchain, {}, {}).start()) toolchain.library.clear();
   toolchain.build = build_of(toolchain);
   return toolchain;
@@ -98,7 +99,7 @@ Toolchain ask(const fs::path& llc) {
 
 }  // namespace
 
-Toolchain probe_toolchain(const fs::path& llc) {
+Toolchain probe_toolchain(const fs::path& llc, const fs::path& library) {
   const std::string key = digest(fingerprint(llc) + fingerprint(own_file("convfuzz-worker")) +
                                  environment("LD_LIBRARY_PATH") + environment("LD_PRELOAD"));
   const fs::path cached = cache_folder() / fmt::format("toolchain-{}.json", key);
@@ -107,10 +108,10 @@ Toolchain probe_toolchain(const fs::path& llc) {
     if (toolchain.build == build_of(toolchain)) return toolchain;
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch) Not asked yet.
   }
-  Toolchain toolchain = ask(llc);
+  Toolchain toolchain = ask(llc, library);
   try {
     // A script can change its behaviour without changing.
-    if (!is_script(llc)) write_file(cached, nlohmann::json(toolchain).dump());
+    if (!is_script(llc) || !library.empty()) write_file(cached, nlohmann::json(toolchain).dump());
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch) Without a cache it is only slower.
   }
   return toolchain;

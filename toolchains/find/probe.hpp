@@ -5,6 +5,7 @@
 namespace convfuzz {
 
 /// Asks an `llc` about itself, and checks that it compiles. Throws MachineError when it is broken or too old.
-Toolchain probe_toolchain(const fs::path& llc);
+/// `library` is given for an `llc` that convfuzz wrote for it.
+Toolchain probe_toolchain(const fs::path& llc, const fs::path& library = {});
 
 }  // namespace convfuzz

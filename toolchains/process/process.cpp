@@ -89,6 +89,7 @@ Child::Child(const Command& command, const std::vector<int>& files, Kept kept) :
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     std::signal(SIGTERM, SIG_DFL);
     if (getppid() != parent) _exit(127);
+    if (!command.folder.empty() && chdir(command.folder.c_str()) != 0) _exit(127);
     // Ctrl-C at the terminal must reach only the parent: a compiler killed by it would look like a failure.
     setpgid(0, 0);
     const rlimit no_core{0, 0};
@@ -115,6 +116,7 @@ Child::~Child() { finish(); }
 int Child::finish() {
   if (!status_) {
     kept_ == Kept::yes ? kill(pid_, SIGTERM) : kill(-pid_, SIGKILL);
+    kill(pid_, SIGCONT);  // What it keeps may have stopped it.
     int status = 0;
     rusage usage{};
     while (wait4(pid_, &status, 0, &usage) < 0 && errno == EINTR) {

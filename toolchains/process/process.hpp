@@ -50,6 +50,7 @@ struct Command {
   std::vector<std::string> words;
   std::map<std::string, std::string> environment;  ///< Added to this process's own.
   bool silenced = false;                           ///< `run` throws its output away.
+  fs::path folder;                                 ///< Where it starts, if not in this process's own.
 };
 
 /// A process in a group of its own that leaves no core file, and that dies with this object or with the thread that

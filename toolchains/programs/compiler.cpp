@@ -17,6 +17,10 @@ namespace {
 void* library = nullptr;
 using Handle = void*;
 
+constexpr const char* kBrokenInput = "error: input module is broken";
+// Those of the machine that `opt` asks about costs.
+constexpr const char* kDigitsOfOpt = "300";
+
 void* find_symbol(const char* name) {
   static std::map<std::string, void*, std::less<>> symbols;
   if (const auto known = symbols.find(name); known != symbols.end()) return known->second;
@@ -102,16 +106,77 @@ Owned parse(Handle context, std::string_view text) {
   return {parsed, {"LLVMDisposeModule"}};
 }
 
+bool verify(Handle module, const char* complaint) {
+  constexpr int return_status = 2;
+  char* message = nullptr;
+  if (call<int>("LLVMVerifyModule", module, return_status, &message) != 0) return refuse(complaint, message);
+  call("LLVMDisposeMessage", message);
+  return true;
+}
+
 bool optimize(Handle module, const char* passes, Handle machine) {
   const Owned options(call<Handle>("LLVMCreatePassBuilderOptions"), {"LLVMDisposePassBuilderOptions"});
   call("LLVMPassBuilderOptionsSetSLPVectorization", options.get(), 1);
   auto* error = call<Handle>("LLVMRunPasses", module, passes, machine, options.get());
-  if (error == nullptr) return true;
+  if (error == nullptr) return verify(module, "LLVM ERROR: Broken function found, compilation aborted!");
   char* message = call<char*>("LLVMGetErrorMessage", error);
-  std::fprintf(stderr, "error: %s\n", message);
+  std::fprintf(stderr, "opt does not take these passes: %s\n", message);
   call("LLVMDisposeErrorMessage", message);
   return false;
 }
+
+/// The digit of the code model that the module's flags name.
+char model_of(Handle context, Handle module) {
+  constexpr std::string_view key = "Code Model";
+  constexpr unsigned long long largest = 4;
+  auto* flag = numbers_code_models() ? call<Handle>("LLVMGetModuleFlag", module, key.data(), key.size()) : nullptr;
+  if (flag == nullptr) return '0';
+  // The C API gives the constant in a flag only as if it were the one operand of a node.
+  auto* value = call<Handle>("LLVMMetadataAsValue", context, flag);
+  if (call<Handle>("LLVMIsAMDString", value) != nullptr || call<unsigned>("LLVMGetMDNodeNumOperands", value) != 1)
+    return '0';
+  Handle number = nullptr;
+  call("LLVMGetMDNodeOperands", value, &number);
+  if (number == nullptr || call<Handle>("LLVMIsAConstantInt", number) == nullptr) return '0';
+  const auto model = call<unsigned long long>("LLVMConstIntGetZExtValue", number);
+  return model <= largest ? static_cast<char>('2' + model) : '0';
+}
+
+/// A request's target, and the machines for it.
+class Target {
+ public:
+  /// Says so on standard error when the library lacks it.
+  Target(const Request& request, const char* triple)
+      : request_(request), triple_(call<char*>("LLVMNormalizeTargetTriple", triple), {"LLVMDisposeMessage"}) {
+    char* message = nullptr;
+    if (call<int>("LLVMGetTargetFromTriple", triple_.get(), &target_, &message) != 0) refuse(" error:", message);
+  }
+
+  bool exists() const { return target_ != nullptr; }
+  Handle machine(std::string_view digits) const { return machine_for(target_, triple_.get(), request_, digits); }
+
+  /// The request's module, made one for this target and verified. Null, with a message, when it is invalid.
+  Owned read(Handle context, std::string_view digits) const {
+    const Owned layout(call<Handle>("LLVMCreateTargetDataLayout", machine(digits)), {"LLVMDisposeTargetData"});
+    const Owned layout_text(call<char*>("LLVMCopyStringRepOfTargetData", layout.get()), {"LLVMDisposeMessage"});
+    // The parser fills in missing alignments from the layout. It goes on the first line, to keep the line numbers.
+    std::string text;
+    if (!is_bitcode(request_[protocol::kIr]))
+      text.append("target datalayout = \"").append(static_cast<char*>(layout_text.get())).append("\" ");
+    Owned module = parse(context, text.append(request_[protocol::kIr]));
+    if (!module) return module;
+    call("LLVMSetTarget", module.get(), triple_.get());
+    call("LLVMSetModuleDataLayout", module.get(), layout.get());
+    if (!verify(module.get(), kBrokenInput)) module.reset();
+    if (module) apply_target(context, module.get(), request_[protocol::kCpu], request_[protocol::kFeatures]);
+    return module;
+  }
+
+ private:
+  const Request& request_;
+  Owned triple_;
+  Handle target_ = nullptr;
+};
 
 }  // namespace
 
@@ -123,13 +188,19 @@ void load_library(const char* path) {
   }
 }
 
-void start_llvm(const std::vector<const char*>& flags) {
+void register_targets() {
   for (const std::string target : {"LLVMInitializeX86", "LLVMInitializeAArch64"}) {
     for (const char* part : {"TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"}) {
       if (dlsym(library, (target + part).c_str()) != nullptr) call((target + part).c_str());
     }
   }
-  set_options(flags);
+}
+
+void print_targets() {
+  for (auto* target = call<Handle>("LLVMGetFirstTarget"); target != nullptr;
+       target = call<Handle>("LLVMGetNextTarget", target))
+    std::printf("  %s - a registered target\n", call<const char*>("LLVMGetTargetName", target));
+  std::fflush(stdout);
 }
 
 void set_options(const std::vector<const char*>& flags) {
@@ -141,56 +212,93 @@ void report_crashes(void (*on_fatal_error)(const char*)) {
   call("LLVMInstallFatalErrorHandler", on_fatal_error);
 }
 
+bool set_options_or_refuse(const char* program, std::vector<const char*> flags) {
+  if (flags.empty()) return true;
+  flags.insert(flags.begin(), program);
+  // The C API throws the parser's complaints away. The C++ function prints them and exits when its last parameters,
+  // which differ between versions, are all null.
+  const std::string name = "_ZN4llvm2cl23ParseCommandLineOptionsEiPKPKcNS_9StringRefEPNS_11raw_ostreamE";
+  for (const char* more : {"PNS_3vfs10FileSystemES2_b", "S2_b", "S2_", ""}) {
+    if (dlsym(library, (name + more).c_str()) == nullptr) continue;
+    return call<bool>((name + more).c_str(), static_cast<int>(flags.size()), flags.data(), "", size_t{0}, Handle(),
+                      Handle(), Handle(), Handle());
+  }
+  std::fprintf(stderr, "Unknown command line argument '%s'. This library hides its option parser.\n", flags[1]);
+  return false;
+}
+
+bool runs_pipelines() { return dlsym(library, "LLVMRunPasses") != nullptr; }
+
+/// That function came with the tiny model, which changed the numbers.
+bool numbers_code_models() { return dlsym(library, "LLVMIntrinsicGetType") != nullptr; }
+
+void name_host(std::string& cpu, std::string& features) {
+  const Owned name(call<char*>("LLVMGetHostCPUName"), {"LLVMDisposeMessage"});
+  const Owned own(call<char*>("LLVMGetHostCPUFeatures"), {"LLVMDisposeMessage"});
+  cpu = static_cast<char*>(name.get());
+  features = static_cast<char*>(own.get()) + (features.empty() ? "" : "," + features);
+}
+
+bool is_bitcode(std::string_view ir) { return ir.starts_with("BC\xC0\xDE") || ir.starts_with("\xDE\xC0\x17\x0B"); }
+
 bool compile(const Request& request, std::string& output, void (*after_opt)()) {
   using namespace protocol;
-  char* message = nullptr;
-  const Owned triple(call<char*>("LLVMNormalizeTargetTriple", request[kTriple].data()), {"LLVMDisposeMessage"});
-  Handle target = nullptr;
-  if (call<int>("LLVMGetTargetFromTriple", triple.get(), &target, &message) != 0) return refuse(" error:", message);
+  const Target target(request, request[kTriple].data());
+  if (!target.exists()) return false;
   Owned context(call<Handle>("LLVMContextCreate"), {"LLVMContextDispose"});
-  Handle machine = machine_for(target, triple.get(), request, request[kCodeGen]);
-  const Owned layout(call<Handle>("LLVMCreateTargetDataLayout", machine), {"LLVMDisposeTargetData"});
-  const Owned layout_text(call<char*>("LLVMCopyStringRepOfTargetData", layout.get()), {"LLVMDisposeMessage"});
-
-  // The parser fills in missing alignments from the layout. It goes on the first line, to keep the line numbers.
-  std::string text = "target datalayout = \"";
-  text.append(static_cast<char*>(layout_text.get())).append("\" ").append(request[kIr]);
-  Owned module = parse(context.get(), text);
-  Handle parsed = module.get();
-  if (parsed == nullptr) return false;
-  call("LLVMSetTarget", parsed, triple.get());
-  call("LLVMSetModuleDataLayout", parsed, layout.get());
-  constexpr int return_status = 2;
-  if (call<int>("LLVMVerifyModule", parsed, return_status, &message) != 0) {
-    return refuse("error: input module is broken", message);
-  }
-  call("LLVMDisposeMessage", message);
-  apply_target(context.get(), parsed, request[kCpu], request[kFeatures]);
+  std::string digits(request[kCodeGen]);
+  const bool asks_module = digits.back() == kModelOfModule;
+  if (asks_module) digits.back() = '0';
+  Owned module = target.read(context.get(), digits);
+  if (!module) return false;
+  if (asks_module) digits.back() = model_of(context.get(), module.get());
 
   forget_trace();
   if (!request[kPasses].empty()) {
-    if (!optimize(parsed, request[kPasses].data(), machine_for(target, triple.get(), request, "300"))) return false;
-    if (call<int>("LLVMVerifyModule", parsed, return_status, &message) != 0)
-      return refuse("LLVM ERROR: Broken function found, compilation aborted!", message);
-    call("LLVMDisposeMessage", message);
+    if (!optimize(module.get(), request[kPasses].data(), target.machine(kDigitsOfOpt))) return false;
     // The order of each value's uses is lost on the way from opt to llc, and decides ties in code generation.
-    const Owned printed(call<char*>("LLVMPrintModuleToString", parsed), {"LLVMDisposeMessage"});
+    const Owned printed(call<char*>("LLVMPrintModuleToString", module.get()), {"LLVMDisposeMessage"});
     module.reset();
     context.reset(call<Handle>("LLVMContextCreate"));
     module = parse(context.get(), static_cast<char*>(printed.get()));
-    if ((parsed = module.get()) == nullptr) {
+    if (!module) {
       std::fprintf(stderr, "LLVM ERROR: %s\n", kUnreadableOutput);
       return false;
     }
     after_opt();
   }
+  char* message = nullptr;
   Handle code = nullptr;
   const int kind = request[kEmit] == "object" ? 1 : 0;
-  if (call<int>("LLVMTargetMachineEmitToMemoryBuffer", machine, parsed, kind, &message, &code) != 0) {
+  if (call<int>("LLVMTargetMachineEmitToMemoryBuffer", target.machine(digits), module.get(), kind, &message, &code) !=
+      0)
     return refuse(" error:", message);
-  }
   output.assign(call<const char*>("LLVMGetBufferStart", code), call<size_t>("LLVMGetBufferSize", code));
   call("LLVMDisposeMemoryBuffer", code);
+  return true;
+}
+
+bool optimize_alone(const Request& request, std::string& output) {
+  using namespace protocol;
+  Owned context(call<Handle>("LLVMContextCreate"), {"LLVMContextDispose"});
+  Owned module = parse(context.get(), request[kIr]);
+  if (!module || !verify(module.get(), kBrokenInput)) return false;
+  const bool has_passes = !request[kPasses].empty();
+  std::string triple(request[kTriple]);
+  if (triple.empty() && has_passes) triple = call<const char*>("LLVMGetTarget", module.get());
+  Handle machine = nullptr;
+  if (!triple.empty()) {
+    const Target target(request, triple.c_str());
+    // In the same context its named types would get new names.
+    module.reset();
+    context.reset(call<Handle>("LLVMContextCreate"));
+    if (target.exists()) module = target.read(context.get(), kDigitsOfOpt);
+    if (!module) return false;
+    machine = target.machine(kDigitsOfOpt);
+  }
+  if (has_passes && !optimize(module.get(), request[kPasses].data(), machine)) return false;
+  const Owned printed(call<char*>("LLVMPrintModuleToString", module.get()), {"LLVMDisposeMessage"});
+  output = static_cast<char*>(printed.get());
   return true;
 }
 

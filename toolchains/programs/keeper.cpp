@@ -48,6 +48,8 @@ int main(int argc, char** argv) {
   if (program < 0) return 126;
   if (program == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    // A program that signals its whole group must not reach this process.
+    setpgid(0, 0);
     sigprocmask(SIG_SETMASK, &before, nullptr);
     execv(argv[1], argv + 1);
     std::perror(argv[1]);

@@ -24,6 +24,10 @@ struct Message {
 /// A worker's request is these fields, each ended by a NUL. kCodeGen has three digits: the level, the relocation model
 /// and the code model, as the C API numbers them.
 enum Field { kTriple, kCpu, kFeatures, kCodeGen, kPasses, kEmit, kWatch, kOption, kIr, kFields };
+/// In place of the last digit: the code model that the module's flags name, or else the default.
+constexpr char kModelOfModule = 'm';
+/// With this argument, a library, and `llc` or `opt`, a worker acts as that tool.
+constexpr const char* kAsTool = "--as-tool";
 
 /// What kWatch may hold. With the first, the hits say who owns them. With the second, a block that
 /// fires does not enter the shared map, and so fires in each job. With the third only those count that still run after

@@ -2,12 +2,17 @@
 //
 // Loads one libLLVM and warms it up. A fork of it then compiles job after job; when that dies, another is forked.
 // BLOCKS and SEEN are the coverage files, or empty.
+//
+// convfuzz-worker --as-tool LIBRARY llc|opt [FLAG...]
+//
+// Does one job as that tool would, for a library that comes without it.
 #include <malloc.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include <csignal>
 
+#include "toolchains/programs/as_tool.hpp"
 #include "toolchains/programs/breakpoints.hpp"
 #include "toolchains/programs/channel.hpp"
 #include "toolchains/programs/compiler.hpp"
@@ -56,13 +61,19 @@ void warm_up() {
 int main(int argc, char** argv) {
   using namespace convfuzz::worker;
   if (argc < 4) return 125;
+  if (std::string_view(argv[1]) == convfuzz::protocol::kAsTool) {
+    load_library(argv[2]);
+    // LLVM's destructors must not run after those of what still refers to it.
+    _exit(act_as_tool({argv + 3, argv + argc}));
+  }
   // Giving memory back after each compile only makes the next one fault it in again.
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   load_library(argv[1]);
   std::vector<const char*> flags{"llc"};
   flags.insert(flags.end(), argv + 4, argv + argc);
-  start_llvm(flags);
+  register_targets();
+  set_options(flags);
   handle_crashes();
   if (argv[2][0] != 0) plant_breakpoints(argv[1], argv[2], argv[3]);
   warm_up();

@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 
 #include "support/error.hpp"
+#include "support/interrupt.hpp"
 #include "support/text.hpp"
 #include "targets/features.hpp"
 #include "toolchains/binary/elf.hpp"
@@ -34,6 +35,22 @@ NotRun link_failure(std::string_view log) {
       return {Reason::relocation, std::string(trim(line))};
   }
   return {Reason::no_linker, std::string(trim(log).substr(0, 200))};
+}
+
+/// A signal that no fault raises may come from outside, as when the machine is short of memory. One that comes again
+/// is the program's own doing.
+Execution run_in_scratch(std::vector<std::string> words, Limits limits) {
+  words.front() = fs::absolute(words.front());
+  for (int tries = 0; tries < 3; ++tries) {
+    const Scratch folder;
+    const Exit exit = run({.words = words, .silenced = true, .folder = folder.path()}, {}, limits);
+    try {
+      return read_end(exit.status, exit.overrun);
+    } catch (const MachineError&) {
+      throw_if_stopped();
+    }
+  }
+  return Result::trapped;
 }
 
 }  // namespace
@@ -105,11 +122,9 @@ Execution execute_stock(std::string_view object, const Kernel& program, Limits l
   if (const auto obstacle = link_program(object, program, "faults", scratch / "kernel")) return *obstacle;
   const auto run_on = [&](const Launcher& where) {
     if (!where.is_native() && is_misread_by_qemu(object)) return Execution(NotRun{Reason::lacks_instruction});
-    Command command{.words = where.words, .silenced = true};
-    command.words.push_back(scratch / "kernel");
-    if (program.ir.facts().has_entries) command.words = confined(where, scratch / "kernel");
-    const Exit exit = run(command, {}, limits);
-    return read_end(exit.status, exit.overrun);
+    std::vector<std::string> words = where.words;
+    words.push_back(fs::absolute(scratch / "kernel"));
+    return run_in_scratch(program.ir.facts().has_entries ? confined(where, words.back()) : words, limits);
   };
   return with_emulator_as_fallback(program, launcher(program), run_on);
 }

@@ -11,9 +11,9 @@ namespace {
 using Operand = Fused::Operand;
 
 // The forms, in generator/cases/fused_table.cpp, that do what ONNX asks for.
-constexpr int kRoundingSaturating = 2;  // of requantize
-constexpr int kTiesToEven = 12;         // of quantize
-constexpr int kFromZero = 6;            // of clamp
+constexpr int kInFloatsToEven = 8;  // of requantize
+constexpr int kTiesToEven = 12;     // of quantize
+constexpr int kFromZero = 6;        // of clamp
 
 int nearest_int(double value) {
   return static_cast<int>(std::lround(std::clamp<double>(value, -INT32_MAX, INT32_MAX)));
@@ -103,7 +103,7 @@ class StepLowering {
       push(with_float(fused, factor.largest));
     } else {
       fused.name = "requantize";
-      fused.form = kRoundingSaturating;
+      fused.form = kInFloatsToEven;
       push(with_fraction(fused, factor.largest, 31));
     }
     scale_.reset();
