@@ -29,6 +29,7 @@ const std::vector<ShippedBug>& shipped_bugs() {
       Kernel kernel{code, read_run_lines(code, file).runs.front().configuration};
       if (code.facts().has_main) kernel.harness = call_of_main();
       bugs.push_back({file, kernel, signature_from(entry.at("signature")), entry.value("url", ""), entry.at("cpus")});
+      if (entry.contains("suspect") && entry["suspect"].is_string()) bugs.back().suspect = entry["suspect"];
       for (const auto& [version, verdict] : entry.at("versions").items()) {
         if (verdict == name(Verdict::hang)) bugs.back().hangs_on.insert(std::stoi(version));
       }

@@ -12,6 +12,7 @@ struct ShippedBug {
   std::string url;
   std::vector<std::string> cpus;
   std::set<int> hangs_on;  ///< Major versions.
+  std::string suspect;     ///< The function of LLVM that blame ranks first for it, if any.
 
   /// The kernel on a CPU of a target whose own configuration is not among that target's: one that it is known to hit,
   /// or else a typical one. Nothing if there is no such CPU for it.

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <bit>
 #include <ranges>
 
 #include "support/random.hpp"
@@ -13,7 +12,7 @@ extern "C" int LLVMFuzzerRunDriver(int* argc, char*** argv, int (*test)(const ui
 namespace convfuzz::guide {
 namespace {
 
-constexpr uint32_t kBlockFeatures = 1 << 17, kOpcodeFeatures = 1 << 14;
+constexpr uint32_t kBlockFeatures = 1 << 17, kOpcodeFeatures = 1 << 13;
 // libFuzzer reads its features from this section.
 __attribute__((used, section("__libfuzzer_extra_counters"))) std::array<uint8_t, kBlockFeatures + kOpcodeFeatures>
     counters;
@@ -48,7 +47,7 @@ int set_features(const uint8_t* data, size_t size) {
 
 void add_block_features(std::span<const uint32_t> new_blocks, std::vector<uint32_t>& features) {
   // Each new feature costs libFuzzer a pass over its corpus, so a few stand for all.
-  for (const uint32_t block : new_blocks | std::views::take((std::bit_width(new_blocks.size()) + 1) / 2))
+  for (const uint32_t block : new_blocks | std::views::take(new_blocks.size() > 8 ? 2 : 1))
     features.push_back(Random(block).next() % kBlockFeatures);
 }
 

@@ -8,6 +8,8 @@ namespace {
 
 constexpr size_t kLargestCorpus = 200'000;
 constexpr int kMostUntestedBatches = 500, kMostDeclined = 500;
+// The percentage of batches that are drawn under a variation of the standard policy.
+constexpr int kVariedBatches = 50;
 // The share of the time that the counted source gets in a campaign that ends after a number of cases, and that the
 // replay of a corpus gets while it lasts.
 constexpr double kCountedShare = 0.7, kReplayShare = 0.75;
@@ -94,8 +96,8 @@ std::optional<guide::Input> Search::step(const guide::Input& parent, const guide
 void Search::take_turn(size_t source, const guide::Input* parent, const guide::Input& partner) {
   const double start = now();
   Active& active = sources_[source];
-  Batch batch =
-      parent != nullptr ? active.source->mutate(parent->text, partner.text, random_) : active.source->draw(random_);
+  const Dice dice(random_, {random_.percent(kVariedBatches) ? random_.next() : 0});
+  Batch batch = parent != nullptr ? active.source->mutate(parent->text, partner.text, dice) : active.source->draw(dice);
   const bool is_counted = plan_.cases > 0 && counted_source_.value_or(source) == source;
   if (is_counted) batch.drafts.resize(std::min<size_t>(batch.drafts.size(), plan_.cases - counted_));
   const std::vector<Tester::Result> results =
@@ -192,11 +194,11 @@ bool Search::is_in_scope(const Kernel& kernel) const {
                              [&](const Target& target) { return covers(target, kernel.configuration); });
 }
 
-void Search::note_conclusion(const Suspect& suspect, const Conclusion& conclusion, double seconds) {
-  if (conclusion.kind == Conclusion::Kind::known) tester_.steer_away(suspect, *conclusion.smallest, seconds);
+void Search::note_conclusion(const Incident& incident, const Conclusion& conclusion, double seconds) {
+  if (conclusion.kind == Conclusion::Kind::known) tester_.steer_away(incident, *conclusion.smallest, seconds);
   if (conclusion.kind != Conclusion::Kind::found) return;
-  const auto named = std::ranges::find(sources_, suspect.source, [](const Active& one) { return one.kind->name; });
-  const auto source = named != sources_.end() ? named - sources_.begin() : source_for(suspect.kernel);
+  const auto named = std::ranges::find(sources_, incident.source, [](const Active& one) { return one.kind->name; });
+  const auto source = named != sources_.end() ? named - sources_.begin() : source_for(incident.kernel);
   if (!source) return;
   scheduler_.note_yield(*source, conclusion.worth);
   tally_.change([&](Tally& tally) { ++tally.sources[std::string(sources_[*source].kind->name)].findings; });

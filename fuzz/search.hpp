@@ -36,7 +36,7 @@ class Search {
   void look_at_other_jobs();
   std::optional<size_t> source_for(const Kernel& kernel) const;
   bool is_in_scope(const Kernel& kernel) const;
-  void note_conclusion(const Suspect& suspect, const Conclusion& conclusion, double seconds);
+  void note_conclusion(const Incident& incident, const Conclusion& conclusion, double seconds);
 
   const Assignment& assignment_;
   const Plan& plan_;

@@ -18,8 +18,8 @@ void for_each_trait(const Traits& traits, Visit visit) {
 
 }  // namespace
 
-double Steering::share_to_test(const Traits& traits) const {
-  double worst = kTolerated;
+double Steering::expected_waste(const Traits& traits) const {
+  double worst = 0;
   const auto weigh = [&](const Account& account) {
     worst = std::max(worst, account.waste / (account.kernels + kBenefitOfDoubt));
   };
@@ -29,6 +29,11 @@ double Steering::share_to_test(const Traits& traits) const {
   for (const auto& [trigger, account] : triggers_) {
     if (traits.includes(trigger)) weigh(account);
   }
+  return worst;
+}
+
+double Steering::share_to_test(const Traits& traits) const {
+  const double worst = std::max(expected_waste(traits), kTolerated);
   return std::max(kTolerated * kTolerated / (worst * worst), 0.05);
 }
 

@@ -9,6 +9,8 @@ namespace convfuzz {
 /// kernels with them are tested.
 class Steering {
  public:
+  /// In seconds, by the worst of the traits.
+  double expected_waste(const Traits& traits) const;
   /// From 0.05 to 1: the share of such kernels to test. A few always are, since a new bug can lie beside an old one.
   double share_to_test(const Traits& traits) const;
   void note_tested(const Traits& traits);

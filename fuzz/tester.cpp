@@ -12,8 +12,6 @@ namespace {
 constexpr size_t kPartsInFunction = 8;
 // In seconds: how long a compile may take before it counts as waste, and what a repeat wastes besides its compile.
 constexpr double kQuickCompile = 0.03, kCostOfRepeat = 0.02, kMostWasteOfTriage = 0.3;
-// Machine instructions. The tenth of all tiles that has more takes a third of LLVM's time, mostly lane by lane.
-constexpr size_t kLargestParentPart = 80;
 
 }  // namespace
 
@@ -30,8 +28,15 @@ std::vector<Tester::Result> Tester::test(const Batch& batch, std::string_view so
       if (toolchain.major < batch.version || toolchain.lacks(configuration)) continue;
       Round round{toolchain, configuration};
       const bool is_first = &configuration == batch.configurations.data();
+      // A failure to compile wastes what was compiled before it, so the likeliest go first.
+      std::vector<std::pair<double, size_t>> order;
       for (size_t index = 0; index < results.size(); ++index) {
-        if (!batch.drafts[index].part || (!is_first && !batch.drafts[index].is_portable)) continue;
+        const Draft& draft = batch.drafts[index];
+        if (draft.part && (is_first || (draft.is_portable && !draft.is_costly)))
+          order.emplace_back(-steering_for(toolchain, configuration.arch()).expected_waste(draft.traits), index);
+      }
+      std::ranges::sort(order);
+      for (const size_t index : order | std::views::values) {
         round.drafts.push_back(&batch.drafts[index]);
         round.results.push_back(&results[index]);
       }
@@ -130,8 +135,7 @@ void Tester::note_result(Executor::Result& seen, const Round& round, size_t inde
 
   Result& result = *round.results[index];
   result.tested = true;
-  const bool is_costly =
-      draft.whole ? outcome.seconds > 2 * quick && seen.new_blocks.empty() : seen.opcodes.size() > kLargestParentPart;
+  const bool is_costly = draft.is_costly || (draft.whole && outcome.seconds > 2 * quick && seen.new_blocks.empty());
   result.is_good_parent = result.is_good_parent && !outcome.failed() && !is_costly;
   if (result.opcodes.empty()) result.opcodes = std::move(seen.opcodes);
   for (const uint32_t block : seen.new_blocks)
@@ -139,8 +143,8 @@ void Tester::note_result(Executor::Result& seen, const Round& round, size_t inde
   if (seen.covering && !outcome.failed()) result.covering.push_back(std::move(*seen.covering));
 }
 
-void Tester::steer_away(const Suspect& suspect, const Traits& smallest, double seconds) {
-  steering_for(*suspect.toolchain, suspect.kernel.configuration.arch())
+void Tester::steer_away(const Incident& incident, const Traits& smallest, double seconds) {
+  steering_for(*incident.toolchain, incident.kernel.configuration.arch())
       .note_repeat(smallest, std::min(seconds / slowness_, kMostWasteOfTriage));
 }
 

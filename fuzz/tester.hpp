@@ -22,8 +22,8 @@ class Tester {
 
   /// Only a part with a function to itself has opcodes, and costs more for it.
   std::vector<Result> test(const Batch& batch, std::string_view source, bool wants_opcodes);
-  /// Tests fewer kernels like this suspect, whose investigation has brought nothing new.
-  void steer_away(const Suspect& suspect, const Traits& smallest, double seconds);
+  /// Tests fewer kernels like this incident, whose investigation has brought nothing new.
+  void steer_away(const Incident& incident, const Traits& smallest, double seconds);
   /// How much slower this machine is than the one that the executor's limits were measured on.
   double slowness() const { return slowness_; }
 

@@ -54,14 +54,14 @@ std::vector<Comparison> Gate::fuzz(Plan plan, const std::function<void(const Sta
     if (comparison && std::ranges::count(comparisons, comparison->finding, &Comparison::finding) == 0)
       comparisons.push_back(std::move(*comparison));
   }
-  // What the deadline has cut short may be a regression too.
+  // What triage has not reached, or could not settle, is a regression too unless stock tools clear it.
   for (const fs::path& file : list_folder(store.pending())) {
     Remarks ignored;
     const Input input = load_inputs(file, {.run_main = true}, versions_, ignored).front();
     Comparison comparison = compare_input(input, pool_.tools());
-    if (comparison.change != Change::broken) continue;
+    if (!is_regression(comparison.change, false)) continue;
     comparison.file = Store::put(Store::create(out_).corpus(), input.kernel);
-    find_cause(comparison, false);
+    if (comparison.failure) find_cause(comparison, false);
     comparison.generated = !comparison.finding.empty();
     comparisons.push_back(std::move(comparison));
   }

@@ -1,5 +1,6 @@
 #pragma once
 #include "generator/cases/case.hpp"
+#include "generator/policy.hpp"
 #include "generator/traits.hpp"
 #include "kernel/part.hpp"
 #include "targets/target.hpp"
@@ -13,6 +14,7 @@ struct Draft {
   std::shared_ptr<const Part> part;
   Traits traits;
   bool is_portable = true;  ///< Whether a part may be compiled for more than the first configuration of its batch.
+  bool is_costly = false;   ///< A part that will be slow to compile gets only that configuration, and is not mutated.
   bool is_given = false;    ///< It was asked for by name, and so is always tested, with more time.
   /// The text that `Source::mutate` is given when this is chosen as a parent.
   std::function<std::string()> as_parent;
@@ -47,19 +49,19 @@ struct SourceSetup {
   std::set<std::string> cannot_run;  ///< The CPUs whose code this machine has turned out not to run.
 
   /// The LLVM whose IR a batch keeps to. Half are for the newest alone; the others go to older ones too.
-  int draw_version(Random& random) const { return random.percent(50) ? versions.back() : random.pick(versions); }
+  int draw_version(Dice random) const { return random.coin() ? versions.back() : random.pick(versions); }
 };
 
 class Source {
  public:
   virtual ~Source() = default;
-  virtual Batch draw(Random& random) = 0;
+  virtual Batch draw(Dice random) = 0;
   /// Relatives of a kernel. Both texts are from `Draft::as_parent`, or are files of a corpus; `partner` may be empty.
-  virtual Batch mutate(std::string_view parent, std::string_view partner, Random& random) = 0;
+  virtual Batch mutate(std::string_view parent, std::string_view partner, Dice random) = 0;
   /// Whether it takes this kernel of a corpus as a parent.
   virtual bool can_mutate(const Kernel& kernel) const = 0;
   /// Is shown each whole kernel that has run new code of LLVM.
-  virtual void learn_from(const Kernel& /*kernel*/, Random& /*random*/) {}
+  virtual void learn_from(const Kernel& /*kernel*/, Dice /*random*/) {}
 };
 
 struct SourceKind {

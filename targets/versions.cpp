@@ -5,6 +5,7 @@
 #include <string>
 
 #include "support/text.hpp"
+#include "targets/intrinsics.hpp"
 
 namespace convfuzz {
 namespace {
@@ -14,23 +15,16 @@ struct Arrival {
   std::string_view names;
 };
 
-// Each has its oldest spelling, which later versions upgrade as they read it.
+// The generic intrinsics. Each has its oldest spelling, which later versions upgrade as they read it.
 constexpr Arrival kArrivals[] = {
     {6, "ctpop ctlz bswap bitreverse fabs fma fmuladd minnum maxnum floor ceil round rint nearbyint"},
     {6, "cttz sqrt copysign trunc prefetch"},
     {6, "masked.load masked.store masked.gather masked.scatter"},
-    {6, "x86.sse2.pmadd.wd x86.avx2.pmadd.wd x86.ssse3.pmadd.ub.sw.128 x86.avx2.pmadd.ub.sw"},
-    {6, "aarch64.neon.smull aarch64.neon.umull aarch64.neon.saddlp aarch64.neon.uaddlp"},
     {8, "sadd.sat uadd.sat ssub.sat usub.sat fshl fshr"},
-    {8, "x86.avx512.pmaddw.d.512 x86.avx512.pmaddubs.w.512"},
-    {8, "x86.avx512.vpdpbusd.128 x86.avx512.vpdpbusd.256 x86.avx512.vpdpbusd.512"},
-    {8, "x86.avx512.vpdpwssd.128 x86.avx512.vpdpwssd.256 x86.avx512.vpdpwssd.512"},
-    {8, "aarch64.neon.sdot aarch64.neon.udot aarch64.neon.fmlal aarch64.neon.fmlal2"},
-    {10, "smul.fix umul.fix smul.fix.sat umul.fix.sat x86.avx512bf16.dpbf16ps.512"},
+    {10, "smul.fix umul.fix smul.fix.sat umul.fix.sat"},
     {10, "masked.expandload masked.compressstore"},
-    {10, "aarch64.sve.sdot aarch64.sve.udot"},
-    {11, "vscale roundeven aarch64.neon.usdot aarch64.neon.smmla aarch64.neon.ummla aarch64.neon.usmmla"},
-    {12, "smin smax umin umax abs sshl.sat ushl.sat get.active.lane.mask aarch64.neon.bfdot"},
+    {11, "vscale roundeven"},
+    {12, "smin smax umin umax abs sshl.sat ushl.sat get.active.lane.mask"},
     {12, "vector.reduce.add vector.reduce.fadd vector.reduce.fmax vector.reduce.fmin"},
     {12, "vector.reduce.or vector.reduce.and vector.reduce.xor vector.reduce.mul vector.reduce.fmul"},
     {10,
@@ -78,8 +72,8 @@ std::optional<int> known_first_llvm(ir::Op op) {
 
 int first_llvm(const ir::Instruction& instruction) {
   if (instruction.op != ir::Op::target_intrinsic) return first_llvm(instruction.op);
-  const std::string_view name = ir::operation_name(instruction);
-  return intrinsic_since(name.substr(name.find('.') + 1));
+  if (const TargetIntrinsic* intrinsic = find_intrinsic(instruction.callee)) return intrinsic->since;
+  throw std::logic_error("no version is known for " + std::string(instruction.callee.text()));
 }
 
 int first_llvm(ir::Type type) {

@@ -70,8 +70,12 @@ Failure Investigation::failure() const {
 void Investigation::blame() {
   if (culprit_) return;
   const double start = now();
-  culprit_ = find_culprit(failure(), shrinking_->predicate().variants());
-  known_ = find_shipped(failure(), *culprit_, cause());
+  if (auto shipped = spares_shipped_bugs ? recognize_shipped(failure(), cause()) : std::nullopt) {
+    std::tie(known_, culprit_) = std::move(*shipped);
+  } else {
+    culprit_ = find_culprit(failure(), shrinking_->predicate().variants());
+    known_ = find_shipped(failure(), *culprit_, cause());
+  }
   blame_seconds_ += now() - start;
 }
 
@@ -226,7 +230,11 @@ Finding Investigation::finding(bool brief) {
 void Investigation::explain(Finding& finding, const Outcome& confirmed) {
   const Kernel &small = result(), &input = shrinking_->input();
   const bool is_named = confirmed.signature().is_telling() && !culprit_->stack.empty();
-  finding.stack = is_named ? culprit_->stack : take_stack(*lead_.toolchain, small, confirmed, limits_);
+  if (is_named) {
+    finding.stack = culprit_->stack;
+  } else if (!spares_shipped_bugs || !known_) {
+    finding.stack = take_stack(*lead_.toolchain, small, confirmed, limits_);
+  }
   const GuiltyPass pass = find_guilty_pass(failure(), confirmed);
   finding.pass = pass.name;
   // It must help with what the user has: the small IR tries a flag quickly, and the input proves it.

@@ -35,6 +35,8 @@ class Investigation : private Inquiry {
   double longest = 0;
   /// Seconds after which a kernel that is still large is put off. With 0 it never is.
   double patience = 0;
+  /// A result that is plainly a shipped bug takes its blame from that.
+  bool spares_shipped_bugs = false;
   /// Asked of the result, to end early: the first before it has been blamed, and the second after.
   std::function<bool(const Cause&)> is_stored;
   std::function<bool(const Cause&)> adds_nothing;

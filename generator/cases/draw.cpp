@@ -6,7 +6,7 @@
 
 #include "generator/cases/emit/idioms.hpp"
 #include "generator/cases/validate.hpp"
-#include "generator/cases/weights.hpp"
+#include "generator/chances.hpp"
 #include "targets/features.hpp"
 #include "targets/versions.hpp"
 
@@ -14,7 +14,7 @@ namespace convfuzz {
 namespace gen {
 namespace {
 
-void draw_free_fields(Case& subject, Field::Part part, int version, Random& random) {
+void draw_free_fields(Case& subject, Field::Part part, int version, Dice random) {
   for (const Field& field : fields()) {
     if (field.part == part && random.percent(field.chance)) change_field(subject, field, random);
   }
@@ -25,7 +25,7 @@ void draw_free_fields(Case& subject, Field::Part part, int version, Random& rand
   if (version < first_llvm(Op::lane_mask) && s.mask == Schedule::Mask::lane_mask) s.mask = Schedule::Mask::compare;
 }
 
-void draw_reduction(Case& subject, int version, Random& random) {
+void draw_reduction(Case& subject, int version, Dice random) {
   Schedule& s = subject.schedule;
   const bool summed = is_summed(s.vector);
   if (summed && version >= first_llvm(Op::partial_reduce_add) && !is_float(subject.workload.accumulator) &&
@@ -53,7 +53,7 @@ void draw_reduction(Case& subject, int version, Random& random) {
 
 /// Cuts a layer down to a micro-kernel: a tap or three for one vector. The combiner looks only a few operations deep,
 /// so it sees from the loads to the store only in these, and they compile several times as fast.
-void keep_one_vector(Case& subject, int version, Random& random) {
+void keep_one_vector(Case& subject, int version, Dice random) {
   Workload& w = subject.workload;
   Schedule& s = subject.schedule;
   w.kind = Workload::Kind::direct;
@@ -72,7 +72,7 @@ void keep_one_vector(Case& subject, int version, Random& random) {
 }
 
 /// Writes a micro-kernel's lanes out as scalars, for the SLP vectorizer to find again.
-void unroll_lanes(Case& subject, int version, Random& random) {
+void unroll_lanes(Case& subject, int version, Dice random) {
   Schedule& s = subject.schedule;
   s.tile[s.vector] = std::min(s.lanes * (is_summed(s.vector) ? s.dot : 1), 16);
   set_extent(subject.workload, s.vector, s.tile[s.vector]);
@@ -84,7 +84,7 @@ void unroll_lanes(Case& subject, int version, Random& random) {
 }
 
 /// People choose the types that their CPU has instructions for.
-void prefer_native_types(Case& subject, int version, Random& random) {
+void prefer_native_types(Case& subject, int version, Dice random) {
   const auto is_on = [&](std::string_view feature) { return has_feature(subject.configuration, feature); };
   const auto is_native = [&](const Workload& w) {
     if (w.product != Workload::Product::multiply) return is_on("avx512vpopcntdq");
@@ -99,7 +99,7 @@ void prefer_native_types(Case& subject, int version, Random& random) {
 }
 
 /// Choices that compilers make together, and that chance alone would seldom bring together.
-void draw_habits(Case& subject, Random& random) {
+void draw_habits(Case& subject, Dice random) {
   const Workload& w = subject.workload;
   Schedule& s = subject.schedule;
   if (w.constant_weights && !is_float(w.accumulator) && random.percent(chance::kShiftsForConstants))
@@ -111,7 +111,7 @@ void draw_habits(Case& subject, Random& random) {
     s.reduce_each_step = true;
 }
 
-Case draw_attempt(const Configuration& configuration, bool micro, int version, Random& random) {
+Case draw_attempt(const Configuration& configuration, bool micro, int version, Dice random) {
   Case subject{.configuration = configuration, .seed = static_cast<uint32_t>(random.below(1000000))};
   Workload& w = subject.workload;
   draw_types(w, version, random);
@@ -140,7 +140,7 @@ Case draw_attempt(const Configuration& configuration, bool micro, int version, R
   return subject;
 }
 
-Candidate draw_candidate(const Scope& scope, Random& random) {
+Candidate draw_candidate(const Scope& scope, Dice random) {
   const Configuration configuration = scope.configuration
                                           ? *scope.configuration
                                           : draw_configuration(random.pick(scope.targets), scope.version, random);
@@ -153,7 +153,7 @@ Candidate draw_candidate(const Scope& scope, Random& random) {
 
 }  // namespace
 
-int draw_lanes(Random& random) {
+int draw_lanes(Dice random) {
   const int kind = random.between(0, 99);
   if (kind < 48) return random.pick({2, 2, 4, 4, 4, 4, 8, 8, 8, 8, 8, 16, 16, 16, 16, 32, 32, 64});
   if (kind < 66) return random.pick({1, 3, 3, 3, 5, 6, 6, 7, 12, 12, 20, 24, 24, 48});
@@ -161,7 +161,7 @@ int draw_lanes(Random& random) {
   return kind < 98 ? random.between(33, 65) : random.pick({72, 80, 96, 127, 128, 128, 256});
 }
 
-void draw_vector(Case& subject, int version, Random& random) {
+void draw_vector(Case& subject, int version, Dice random) {
   using enum Axis;
   Schedule& s = subject.schedule;
   s.vector = random.pick({f, f, f, f, f, x, x, x, x, x, x, x, g, g, g, rc, rc, rc, rc, rc, rx, none, none});
@@ -190,7 +190,7 @@ void draw_vector(Case& subject, int version, Random& random) {
   if (s.vector != none) draw_reduction(subject, version, random);
 }
 
-void draw_instruction(Case& subject, Random& random) {
+void draw_instruction(Case& subject, Dice random) {
   for (int tries = 0; tries < 12; ++tries) {
     const Idiom& idiom = random.pick(idioms());
     if (!idiom.typed || !is_available(idiom, subject.configuration)) continue;
@@ -213,7 +213,7 @@ void draw_instruction(Case& subject, Random& random) {
   }
 }
 
-void draw_loops(Case& subject, Random& random) {
+void draw_loops(Case& subject, Dice random) {
   Schedule& s = subject.schedule;
   const PerAxis<int64_t> extents = axis_extents(subject.workload);
   for (const Axis axis : kAllAxes) {
@@ -233,7 +233,7 @@ void draw_loops(Case& subject, Random& random) {
   if (random.percent(chance::kInnerLoopsSwapped)) std::swap(s.order[5], s.order[7]);
 }
 
-void change_field(Case& subject, const Field& field, Random& random) {
+void change_field(Case& subject, const Field& field, Dice random) {
   const size_t i = random.below(field.count);
   const int old = field.get(subject, i);
   if (field.is_number()) {
@@ -281,20 +281,20 @@ bool is_quick(const Candidate& candidate, const Scope& scope) {
   return lowered.since <= std::max(scope.version, 6) && lowered.cost <= candidate.budget;
 }
 
-int draw_budget(Random& random) {
+int draw_budget(Dice random) {
   return random.percent(chance::kLowBudget) ? random.pick({120, 180, 250, 350, 500}) : 1200;
 }
 
 }  // namespace gen
 
-Case draw(const Scope& scope, Random& random) {
+Case draw(const Scope& scope, Dice random) {
   for (;;) {
     gen::Candidate candidate = gen::draw_candidate(scope, random);
     if (gen::is_quick(candidate, scope)) return std::move(candidate.subject);
   }
 }
 
-Case reschedule(const Case& subject, const Scope& scope, Random& random) {
+Case reschedule(const Case& subject, const Scope& scope, Dice random) {
   using namespace gen;
   constexpr int kAttempts = 200;
   constexpr int kBudget = 2000;

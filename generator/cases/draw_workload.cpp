@@ -5,20 +5,20 @@
 #include "generator/cases/draw.hpp"
 #include "generator/cases/fused.hpp"
 #include "generator/cases/layout.hpp"
-#include "generator/cases/weights.hpp"
+#include "generator/chances.hpp"
 #include "targets/versions.hpp"
 
 namespace convfuzz::gen {
 namespace {
 
-Element draw_integer_element(Random& random) {
+Element draw_integer_element(Dice random) {
   using enum Element;
   return random.pick(
       {u8, u8, u8, u8, u8, i8, i8, i8, i8, i8, i16, i16, i16, i16, u16, u16, i32, i32, u32, i64, i4, u4});
 }
 
 /// bfloat is rare: what old versions lack for it would drown every other finding.
-Element draw_float_element(int version, Random& random) {
+Element draw_float_element(int version, Dice random) {
   if (random.percent(chance::kFloat32)) return Element::f32;
   return version >= first_llvm(Type::bf16()) &&
                  random.percent(version >= kUsableBfloatSince ? chance::kBfloat : chance::kEarlyBfloat)
@@ -27,7 +27,7 @@ Element draw_float_element(int version, Random& random) {
 }
 
 /// A number of up to `bits` bits. Those next to a power of two are what instruction selection looks for.
-int draw_value(int bits, Random& random) {
+int draw_value(int bits, Dice random) {
   const int64_t top = int64_t{1} << std::clamp(bits, 1, 31);
   switch (random.below(6)) {
     case 0: return static_cast<int>(top - 1);
@@ -44,7 +44,7 @@ int fused_since(const Fused& fused, Element element) {
   return since;
 }
 
-void draw_second_operand(Fused& fused, const FusedKind& kind, Element element, int magnitude, Random& random) {
+void draw_second_operand(Fused& fused, const FusedKind& kind, Element element, int magnitude, Dice random) {
   using enum FusedKind::Second;
   if (kind.second == none) return;
   const int bits = type_of(element).bits;
@@ -71,7 +71,7 @@ void draw_second_operand(Fused& fused, const FusedKind& kind, Element element, i
 
 int bits_of_value(const Fused& fused) { return std::bit_width(static_cast<unsigned>(std::abs(fused.value))); }
 
-std::string draw_layout(std::string letters, Random& random) {
+std::string draw_layout(std::string letters, Dice random) {
   const char blocked = static_cast<char>(letters[letters[0] == 'O' ? random.below(2) : 1] - 'A' + 'a');
   if (random.percent(chance::kShuffledLayout)) random.shuffle(letters);
   return random.percent(chance::kBlockedLayout)
@@ -79,7 +79,7 @@ std::string draw_layout(std::string letters, Random& random) {
              : letters;
 }
 
-void draw_window(Workload& w, size_t side, Random& random) {
+void draw_window(Workload& w, size_t side, Dice random) {
   w.kernel[side] =
       side == 0 ? random.pick({1, 1, 1, 1, 1, 1, 2, 3}) : random.pick({1, 1, 1, 1, 2, 2, 3, 3, 3, 4, 5, 7});
   if (random.percent(side == 0 ? chance::kStridedRows : chance::kStridedColumns))
@@ -93,7 +93,7 @@ void draw_window(Workload& w, size_t side, Random& random) {
 
 }  // namespace
 
-void draw_types(Workload& w, int version, Random& random) {
+void draw_types(Workload& w, int version, Dice random) {
   using enum Element;
   w.product = Workload::Product::multiply;
   w.input_zero = w.weight_zero = 0;
@@ -122,7 +122,7 @@ void draw_types(Workload& w, int version, Random& random) {
   if (random.percent(chance::kWeightZeroPoint)) w.weight_zero = random.pick({1, 3, 8, 127, 128, -1, -128});
 }
 
-Fused draw_fused(Element element, int& magnitude, int version, Random& random) {
+Fused draw_fused(Element element, int& magnitude, int version, Dice random) {
   using enum FusedKind::Result;
   const FusedKind& kind =
       random.weighted(fused_kinds(), [&](const FusedKind& each) { return each.takes(element) ? each.weight : 0; });
@@ -161,7 +161,7 @@ int magnitude_of_sums(const Workload& w) {
   return std::min(bits_of(w.accumulator), bits_of(w.input) + bits_of(w.weight));
 }
 
-void draw_chains(Workload& w, int version, Random& random) {
+void draw_chains(Workload& w, int version, Dice random) {
   const auto draw_chain = [&](Element element, int magnitude, int length) {
     std::vector<Fused> chain;
     while (std::ssize(chain) < length) {
@@ -201,7 +201,7 @@ void set_extent(Workload& w, Axis axis, int extent) {
   }
 }
 
-void fit_extents(Case& subject, Random& random) {
+void fit_extents(Case& subject, Dice random) {
   const Schedule& s = subject.schedule;
   Workload& w = subject.workload;
   if (s.vector == Axis::none)
@@ -212,7 +212,7 @@ void fit_extents(Case& subject, Random& random) {
   set_extent(w, s.vector, unit * vectors + (random.percent(chance::kRemainder) ? random.between(0, unit - 1) : 0));
 }
 
-void draw_geometry(Case& subject, Random& random) {
+void draw_geometry(Case& subject, Dice random) {
   using Kind = Workload::Kind;
   Workload& w = subject.workload;
   const Schedule& s = subject.schedule;
@@ -243,7 +243,7 @@ void draw_geometry(Case& subject, Random& random) {
   w.pad_value = random.pick({1, -1, 3, 127, -128, 255});
 }
 
-void draw_layouts(Case& subject, Random& random) {
+void draw_layouts(Case& subject, Dice random) {
   Workload& w = subject.workload;
   const Schedule& s = subject.schedule;
   const auto set = [&](const std::string& input, const std::string& weight, const std::string& output) {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "generator/cases/case.hpp"
+#include "generator/policy.hpp"
 #include "kernel/kernel.hpp"
-#include "support/random.hpp"
 #include "targets/target.hpp"
 
 // Every operation on a case. Each has a source file of its own.
@@ -19,13 +19,13 @@ struct Scope {
 };
 
 /// A valid case that is quick to compile and to run.
-Case draw(const Scope& scope, Random& random);
+Case draw(const Scope& scope, Dice random);
 /// A valid, quick case near `parent`, which may be a full-sized layer or be for another target.
-Case mutate(const Case& parent, const Scope& scope, Random& random);
+Case mutate(const Case& parent, const Scope& scope, Dice random);
 /// A valid, quick case with parts of both.
-Case cross(const Case& first, const Case& second, const Scope& scope, Random& random);
+Case cross(const Case& first, const Case& second, const Scope& scope, Dice random);
 /// The same workload and seed under a new schedule and configuration. The workload must be valid and small.
-Case reschedule(const Case& subject, const Scope& scope, Random& random);
+Case reschedule(const Case& subject, const Scope& scope, Dice random);
 
 /// Why the case cannot be emitted, or nothing when it can.
 std::optional<std::string> refusal(const Case& subject);

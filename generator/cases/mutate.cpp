@@ -3,7 +3,7 @@
 #include "generator/cases/fused.hpp"
 #include "generator/cases/layout.hpp"
 #include "generator/cases/validate.hpp"
-#include "generator/cases/weights.hpp"
+#include "generator/chances.hpp"
 #include "targets/features.hpp"
 
 namespace convfuzz {
@@ -15,10 +15,10 @@ constexpr int kMutationAttempts = 24;
 struct Mutation {
   Case& subject;
   const Scope& scope;
-  Random& random;
+  Dice random;
 
   std::vector<Fused>& chain() const {
-    return random.percent(gen::chance::kMutateChainAfter) ? subject.workload.after : subject.workload.before;
+    return random.percent(chance::kMutateChainAfter) ? subject.workload.after : subject.workload.before;
   }
 };
 
@@ -106,7 +106,7 @@ bool fits_scope(const Configuration& configuration, const Scope& scope) {
 }
 
 /// Halves the longest axes of a full-sized layer, keeping whole vectors and some of its tail.
-void scale_down(Case& subject, Random& random) {
+void scale_down(Case& subject, Dice random) {
   Workload& w = subject.workload;
   Schedule& s = subject.schedule;
   if (is_small(w)) return;
@@ -126,7 +126,7 @@ void scale_down(Case& subject, Random& random) {
 }
 
 /// Tries `change` on copies of `start` until one is quick, and draws afresh if none is.
-Case first_quick(Case start, const Scope& scope, Random& random, const std::function<void(const Mutation&)>& change) {
+Case first_quick(Case start, const Scope& scope, Dice random, const std::function<void(const Mutation&)>& change) {
   if (!fits_scope(start.configuration, scope)) redraw_configuration({start, scope, random});
   scale_down(start, random);
   // Little more than the parent's cost, or the corpus would grow ever larger and slower.
@@ -151,29 +151,29 @@ Case first_quick(Case start, const Scope& scope, Random& random, const std::func
 }  // namespace
 }  // namespace gen
 
-Case mutate(const Case& parent, const Scope& scope, Random& random) {
+Case mutate(const Case& parent, const Scope& scope, Dice random) {
   return gen::first_quick(parent, scope, random, [](const gen::Mutation& m) {
     do {
       m.random.weighted(gen::kMutators, [](const gen::Mutator& mutator) { return mutator.weight; }).apply(m);
       gen::repair(m.subject);
-    } while (m.random.percent(gen::chance::kAnotherMutation));
+    } while (m.random.percent(chance::kAnotherMutation));
   });
 }
 
-Case cross(const Case& first, const Case& second, const Scope& scope, Random& random) {
+Case cross(const Case& first, const Case& second, const Scope& scope, Dice random) {
   return gen::first_quick(first, scope, random, [&](const gen::Mutation& m) {
     Workload& w = m.subject.workload;
     const Workload& other = second.workload;
-    if (random.percent(gen::chance::kCrossSchedule)) {
+    if (random.percent(chance::kCrossSchedule)) {
       m.subject.schedule = second.schedule;
       gen::refit(m);
-    } else if (random.percent(gen::chance::kCrossChains)) {
+    } else if (random.percent(chance::kCrossChains)) {
       w.after.insert(w.after.end(), other.after.begin(), other.after.end());
     } else {
       std::tie(w.input, w.weight, w.accumulator, w.product, w.before, w.after) =
           std::tie(other.input, other.weight, other.accumulator, other.product, other.before, other.after);
     }
-    if (random.percent(gen::chance::kCrossConfiguration) && gen::fits_scope(second.configuration, scope))
+    if (random.percent(chance::kCrossConfiguration) && gen::fits_scope(second.configuration, scope))
       m.subject.configuration = second.configuration;
   });
 }

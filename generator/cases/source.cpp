@@ -2,6 +2,7 @@
 #include "generator/source.hpp"
 
 #include "generator/cases/generator.hpp"
+#include "generator/chances.hpp"
 
 namespace convfuzz {
 namespace {
@@ -13,14 +14,14 @@ class CaseSource : public Source {
  public:
   explicit CaseSource(const SourceSetup& setup) : setup_(setup), next_seed_(setup.job) {}
 
-  Batch draw(Random& random) override {
+  Batch draw(Dice random) override {
     if (next_seed_ < setup_.seeds.size()) {
       Batch batch{{draft_of(setup_.seeds[std::exchange(next_seed_, next_seed_ + setup_.jobs)])}};
       batch.drafts[0].is_given = true;
       return batch;
     }
     return batch_of(random, [&](Scope& scope) {
-      if (!setup_.seeds.empty() && random.percent(setup_.keeps_to_seeds ? 50 : 10))
+      if (!setup_.seeds.empty() && random.percent(setup_.keeps_to_seeds ? chance::kNearSeedInGate : chance::kNearSeed))
         return convfuzz::mutate(random.pick(setup_.seeds), scope, random);
       Case made = convfuzz::draw(scope, random);
       scope.configuration = made.configuration;
@@ -30,11 +31,12 @@ class CaseSource : public Source {
     });
   }
 
-  Batch mutate(std::string_view parent, std::string_view partner, Random& random) override {
+  Batch mutate(std::string_view parent, std::string_view partner, Dice random) override {
     const Case first = decode(parent, "the corpus");
     return batch_of(random, [&](const Scope& scope) {
-      return !partner.empty() && random.percent(40) ? cross(first, decode(partner, "the corpus"), scope, random)
-                                                    : convfuzz::mutate(first, scope, random);
+      return !partner.empty() && random.percent(chance::kCrossCases)
+                 ? cross(first, decode(partner, "the corpus"), scope, random)
+                 : convfuzz::mutate(first, scope, random);
     });
   }
 
@@ -46,7 +48,7 @@ class CaseSource : public Source {
     return {.whole = kernel, .traits = traits_of(kernel), .as_parent = [of = kernel.source] { return encode(*of); }};
   }
 
-  Batch batch_of(Random& random, const std::function<Case(Scope&)>& make) const {
+  Batch batch_of(Dice random, const std::function<Case(Scope&)>& make) const {
     Scope scope{setup_.targets, setup_.draw_version(random)};
     Batch batch;
     while (batch.drafts.size() < kCasesInBatch) {

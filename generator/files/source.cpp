@@ -27,7 +27,7 @@ class FileSource : public tile::TileSource {
     }
   }
 
-  Batch draw(Random& random) override {
+  Batch draw(Dice random) override {
     const size_t target = random.pick(setup_.files).target;
     const std::vector<tile::Tile>& tiles = of_target_[target].tiles;
     const tile::Dialect dialect = dialect_for(target, setup_.draw_version(random), random);
@@ -38,7 +38,7 @@ class FileSource : public tile::TileSource {
     });
   }
 
-  void learn_from(const Kernel& /*kernel*/, Random& /*random*/) override {}
+  void learn_from(const Kernel& /*kernel*/, Dice /*random*/) override {}
 
  private:
   struct Material {
@@ -47,7 +47,7 @@ class FileSource : public tile::TileSource {
     std::vector<std::string> opt;
   };
 
-  tile::Dialect dialect_for(size_t target, int version, Random& random) const override {
+  tile::Dialect dialect_for(size_t target, int version, Dice random) const override {
     tile::Dialect dialect = TileSource::dialect_for(target, version, random);
     const Material& material = of_target_[target];
     dialect.intrinsics = material.intrinsics;

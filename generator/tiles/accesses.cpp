@@ -8,33 +8,33 @@ namespace convfuzz::tile {
 bool is_plain_in_memory(Type type) { return type.bits >= 8 && std::has_single_bit(static_cast<unsigned>(type.bits)); }
 
 Value through_memory(TileBuilder& b, const Value& x) {
-  const Type type = b.random.percent(40)   ? x.type
-                    : b.random.percent(30) ? x.type.element()
-                                           : draw_type(b.dialect, b.random);
+  const Type type = b.random.percent(chance::kReloadSameType)  ? x.type
+                    : b.random.percent(chance::kReloadOneLane) ? x.type.element()
+                                                               : draw_type(b.dialect, b.random);
   if (!is_plain_in_memory(x.type) || !is_plain_in_memory(type)) return x;
   const Bits start = b.place(x.type).bits, step = b.bytes_of(x.type.element());
   const auto near = [&] { return Value::number(kOffset, start + step * b.random.below(x.type.lanes + 1)); };
   b.place(type);
   b.place(x.type);
   b.store(x, Value::number(kOffset, start));
-  if (b.random.percent(35)) {
-    const Value other = b.operand(b.random.percent(50) ? x.type.element() : x.type);
+  if (b.random.percent(chance::kStoreBetween)) {
+    const Value other = b.operand(b.random.coin() ? x.type.element() : x.type);
     b.store(other, near());
   }
-  return b.load(type, b.random.percent(40) ? Value::number(kOffset, start) : near());
+  return b.load(type, b.random.percent(chance::kReloadSamePlace) ? Value::number(kOffset, start) : near());
 }
 
 Value neighbouring_loads(TileBuilder& b, const Value& x) {
-  const Type type = x.type.is_integer() && x.type.bits > 8 && b.random.percent(50)
+  const Type type = x.type.is_integer() && x.type.bits > 8 && b.random.coin()
                         ? x.type.with_element(Type::integer(x.type.bits / 2))
                         : x.type;
   if (!is_plain_in_memory(type)) return x;
-  const Bits start = b.place(type).bits, apart = b.bytes_of(b.random.percent(50) ? type : type.element());
+  const Bits start = b.place(type).bits, apart = b.bytes_of(b.random.coin() ? type : type.element());
   b.place(type);
-  const bool with_sign = b.random.percent(50);
+  const bool with_sign = b.random.coin();
   const Value first = b.load(type, Value::number(kOffset, start)),
               second = b.load(type, Value::number(kOffset, start + apart));
-  if (type.is_vector() && !type.scalable && b.random.percent(50))
+  if (type.is_vector() && !type.scalable && b.random.coin())
     return b.shuffle(first, second, draw_mask(type.lanes, b.random));
   const Op op = x.type.is_float() ? fadd : b.random.pick({add, sub, mul});
   const Value sum = b.apply(x.type.is_float() ? fadd : add, {x, b.convert(first, x.type.element(), with_sign)});
@@ -43,38 +43,41 @@ Value neighbouring_loads(TileBuilder& b, const Value& x) {
 
 Value store_in_pieces(TileBuilder& b, const Value& x) {
   if (!is_plain_in_memory(x.type)) return x;
-  const int lanes = b.random.percent(60) ? 1 : std::max(x.type.lanes / b.random.pick({2, 4}), 1);
+  const int lanes = b.random.percent(chance::kStoreSingleLanes) ? 1 : std::max(x.type.lanes / b.random.pick({2, 4}), 1);
   const int count = std::min(x.type.lanes / lanes, b.random.pick({2, 3, 4, 4, 8}));
-  const int first = b.random.percent(70) ? 0 : x.type.lanes / lanes - count;
-  const bool narrows = x.type.is_integer() && x.type.bits > 8 && b.random.percent(35), reverses = b.random.percent(15);
+  const int first = b.random.percent(chance::kStoreFromFirstLane) ? 0 : x.type.lanes / lanes - count;
+  const bool narrows = x.type.is_integer() && x.type.bits > 8 && b.random.percent(chance::kStoreNarrowed),
+             reverses = b.random.percent(chance::kStoreReversed);
   const Type lane = narrows ? Type::integer(x.type.bits / 2) : x.type.element();
   const Bits start = b.place(x.type).bits;
   for (int at = 0; at < count; ++at) {
     const Value piece = lanes == 1 ? b.add({{}, extractelement, x.type.element(), {x, word(first + at)}})
                                    : b.slice(x, (first + at) * lanes, lanes);
-    const Value data = b.convert(b.random.percent(10) ? draw_constant(b, piece.type) : piece, lane, false);
+    const Value data =
+        b.convert(b.random.percent(chance::kStoreConstantPiece) ? draw_constant(b, piece.type) : piece, lane, false);
     b.store(data, Value::number(kOffset, start + b.bytes_of(data.type) * (reverses ? count - 1 - at : at)));
   }
-  return b.random.percent(50) ? x : b.load(x.type, Value::number(kOffset, start));
+  return b.random.coin() ? x : b.load(x.type, Value::number(kOffset, start));
 }
 
 Value load_in_pieces(TileBuilder& b, const Value& x) {
   if (!is_plain_in_memory(x.type)) return x;
-  const bool widens = x.type.is_integer() && x.type.bits > 8 && b.random.percent(30), with_sign = b.random.percent(50),
-             reverses = b.random.percent(15);
+  const bool widens = x.type.is_integer() && x.type.bits > 8 && b.random.percent(chance::kLoadWidened),
+             with_sign = b.random.coin(), reverses = b.random.percent(chance::kLoadReversed);
   const Type lane = widens ? Type::integer(x.type.bits / 2) : x.type.element();
   const int count = std::min(x.type.lanes, b.random.pick({2, 3, 4, 4, 8})), halves = b.random.pick({1, 2, 2, 2, 4});
-  const int first = b.random.percent(70) ? 0 : b.random.between(0, x.type.lanes - count);
+  const int first = b.random.percent(chance::kLoadToFirstLane) ? 0 : b.random.between(0, x.type.lanes - count);
   const Bits start = b.place(lane.with_lanes(2 * count)).bits;
-  const bool is_alone = b.random.percent(70);
+  const bool is_alone = b.random.percent(chance::kLoadIntoZeros);
   Value result = is_alone ? Value::zero(x.type) : x;
   for (int at = 0; at < count; ++at) {
-    if (b.random.percent(10)) continue;
+    if (b.random.percent(chance::kSkipPiece)) continue;
     const Bits offset = start + b.bytes_of(lane) * ((reverses ? count - 1 - at : at) * halves / 2);
     const Value piece = b.convert(b.load(lane, Value::number(kOffset, offset)), x.type.element(), with_sign);
     result = b.add({{}, insertelement, x.type, {result, piece, word(first + at)}});
   }
-  return is_alone && b.random.percent(60) ? b.apply(x.type.is_float() ? fmul : mul, {x, result}) : result;
+  return is_alone && b.random.percent(chance::kMultiplyPieces) ? b.apply(x.type.is_float() ? fmul : mul, {x, result})
+                                                               : result;
 }
 
 Value masked_access(TileBuilder& b, const Value& x) {
@@ -82,7 +85,7 @@ Value masked_access(TileBuilder& b, const Value& x) {
   if (!is_plain_in_memory(type) || type.bits > 64 || type.lanes > 32) return x;
   const Value mask = x.type.bits == 1 ? x : mask_for(b, x), data = x.type.bits == 1 ? b.operand(type, 60) : x;
   const int way = b.random.between(0, type.scalable ? 8 : 9);
-  const bool loads = b.random.percent(60);
+  const bool loads = b.random.percent(chance::kMaskedLoad);
   Value address = b.place(type);
   if (way == 8) {
     const Value indices = b.operand(type.with_element(Type::integer(b.random.pick({8, 32, 32, 64}))), 15);

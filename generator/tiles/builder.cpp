@@ -111,7 +111,8 @@ size_t TileBuilder::bytes_of(Type type) const {
 
 Value TileBuilder::place(Type type) {
   const size_t size = bytes_of(type);
-  const size_t alignment = std::min<size_t>(random.percent(70) ? std::bit_ceil(size) : bytes_of(type.element()), 64);
+  const size_t alignment =
+      std::min<size_t>(random.percent(chance::kAlignedPlace) ? std::bit_ceil(size) : bytes_of(type.element()), 64);
   const size_t offset = (top_ + alignment - 1) / alignment * alignment;
   top_ = offset + size;
   return Value::number(kOffset, offset);
@@ -132,26 +133,28 @@ void TileBuilder::store(const Value& value, const Value& offset) {
 Value TileBuilder::input(Type type) {
   // It keeps whatever uses it out of the tile.
   if (!dialect.allows(type)) return Value::undef(type);
-  if (type.bits == 1 && type.is_vector() && !type.scalable && type.lanes <= 64 && random.percent(40))
+  if (type.bits == 1 && type.is_vector() && !type.scalable && type.lanes <= 64 && random.percent(chance::kMaskFromBits))
     return bitcast(input(Type::integer(type.lanes)), type);
-  if (type.bits == 1 && random.percent(80)) {
+  if (type.bits == 1 && random.percent(chance::kMaskFromComparison)) {
     const Value compared = input(type.with_element(Type::integer(random.pick({8, 16, 32}))));
-    return apply(draw_predicate(compared.type, random),
-                 {compared, random.percent(60) ? Value::zero(compared.type) : input(compared.type)});
+    return apply(
+        draw_predicate(compared.type, random),
+        {compared, random.percent(chance::kMaskFromSignTest) ? Value::zero(compared.type) : input(compared.type)});
   }
   // A volatile load is not folded or narrowed, and so stands for a value in a register.
   const Type held = plain_in_memory(type);
   const Value offset = place(held);
-  return convert(load(held, offset, random.percent(40) ? ir::kVolatile : 0U), type.element(), false);
+  return convert(load(held, offset, random.percent(chance::kVolatileInput) ? ir::kVolatile : 0U), type.element(),
+                 false);
 }
 
 void TileBuilder::output(const Value& value) {
   if (!value.type.is_numeric()) return;
   const Type type = value.type;
-  if (type.bits == 1 && type.is_vector() && !type.scalable && random.percent(40))
+  if (type.bits == 1 && type.is_vector() && !type.scalable && random.percent(chance::kMaskToBits))
     return output(bitcast(value, Type::integer(type.lanes)));
   const Type held = type.bits == 1 ? Type::integer(random.pick({8, 16, 32})) : plain_in_memory(type).element();
-  const Value stored = convert(value, held, random.percent(50));
+  const Value stored = convert(value, held, random.coin());
   store(stored, place(stored.type));
 }
 
@@ -163,7 +166,7 @@ Value TileBuilder::uniform(Type type, Bits bits) {
 }
 
 std::optional<Bits> TileBuilder::related_number(Type lane) {
-  if (numbers_.empty() || !lane.is_integer() || !random.percent(35)) return std::nullopt;
+  if (numbers_.empty() || !lane.is_integer() || !random.percent(chance::kRelatedNumber)) return std::nullopt;
   const int bits = std::min(lane.bits, 64);
   const Bits n = random.pick(numbers_), power = Bits{1} << n % bits, all = ir::truncate(~Bits{0}, bits);
   const auto width = static_cast<Bits>(std::bit_width(n));
@@ -180,8 +183,8 @@ Value TileBuilder::splat(const Value& scalar, Type shape) {
 }
 
 Value TileBuilder::like(const Value& value, int constant_percent) {
-  return value.is_local() && random.percent(18) ? twin(value, random.pick({1, 1, 2, 3}))
-                                                : operand(value.type, constant_percent);
+  return value.is_local() && random.percent(chance::kOperandMadeAlike) ? make_alike(value, random.pick({1, 1, 2, 3}))
+                                                                       : operand(value.type, constant_percent);
 }
 
 Value TileBuilder::operand(Type type, int constant_percent) {
@@ -190,19 +193,19 @@ Value TileBuilder::operand(Type type, int constant_percent) {
   for (const Value& value : values_) {
     if (value.type.lanes == type.lanes) (value.type == type ? same : near).push_back(&value);
   }
-  if (same.size() > 1 && random.percent(45)) return *random.pick(same);
-  if (!near.empty() && random.percent(15)) return fit(Value(*random.pick(near)), type);
-  if (!same.empty() && random.percent(8)) return *same.back();
-  if (type.is_vector() && random.percent(8)) return splat(input(type.element()), type);
+  if (same.size() > 1 && random.percent(chance::kOperandUsedBefore)) return *random.pick(same);
+  if (!near.empty() && random.percent(chance::kOperandFitted)) return fit(Value(*random.pick(near)), type);
+  if (!same.empty() && random.percent(chance::kOperandLatest)) return *same.back();
+  if (type.is_vector() && random.percent(chance::kOperandSplat)) return splat(input(type.element()), type);
   // Some of its bits or lanes are then known.
-  if (size() < 12 && random.percent(12)) {
+  if (size() < 12 && random.percent(chance::kOperandGrown)) {
     const Value start = input(type), grown = grow(*this, start);
     return grown.type == type ? grown : start;
   }
   // An operand is often made as its neighbour was: from narrower lanes.
-  if (type.is_integer() && type.bits > 8 && random.percent(20)) {
+  if (type.is_integer() && type.bits > 8 && random.percent(chance::kOperandWidened)) {
     const Value narrow = input(type.with_element(Type::integer(std::max(type.bits / random.pick({2, 2, 4}), 8))));
-    return convert(narrow, type.element(), random.percent(50));
+    return convert(narrow, type.element(), random.coin());
   }
   return input(type);
 }
@@ -223,9 +226,9 @@ Value TileBuilder::with_lanes(const Value& value, Type shape) {
 Value TileBuilder::fit(const Value& value, Type type) {
   if (value.type == type) return value;
   const bool same_size = bits_of(value.type) == bits_of(type) && value.type.scalable == type.scalable;
-  if (same_size && random.percent(70)) return bitcast(value, type);
+  if (same_size && random.percent(chance::kFitByBitcast)) return bitcast(value, type);
   const Value shaped = with_lanes(value, type);
-  return convert(shaped, type.element(), random.percent(50));
+  return convert(shaped, type.element(), random.coin());
 }
 
 Value TileBuilder::convert(const Value& value, Type lane, bool with_sign, ir::Flags flags) {
@@ -254,7 +257,7 @@ Value TileBuilder::apply(ir::Operation operation, std::vector<Value> operands) {
   const Type type = is_comparison(operation.op) ? operands[0].type.with_element(kBit) : operands[0].type;
   ir::Instruction step{
       .op = operation.op, .type = type, .operands = std::move(operands), .predicate = operation.predicate};
-  if (random.percent(6)) step.flags = draw_flags(step, dialect.version, random);
+  if (random.percent(chance::kFlags)) step.flags = draw_flags(step, dialect.version, random);
   return add(std::move(step));
 }
 

@@ -1,4 +1,5 @@
 #pragma once
+#include "generator/chances.hpp"
 #include "generator/tiles/tile.hpp"
 
 namespace convfuzz::tile {
@@ -25,7 +26,7 @@ class TileBuilder {
  public:
   using Pairs = std::unordered_map<ir::Name, Value>;
 
-  TileBuilder(const Dialect& of, Random& chance) : dialect(of), random(chance) {}
+  TileBuilder(const Dialect& of, Dice dice) : dialect(of), random(dice) {}
 
   Value add(ir::Instruction step);
   /// Adds a step of another tile. Its operands are what `rename` has made of them, fitted to the types that they state.
@@ -50,11 +51,11 @@ class TileBuilder {
   /// Now and then, a number that follows from an earlier one of the tile. Combines look for such pairs.
   std::optional<Bits> related_number(Type lane);
   Value splat(const Value& scalar, Type shape);
-  /// Another operand for `value`: a twin, an earlier one, a constant or an input.
+  /// Another operand for `value`: one made alike, an earlier one, a constant or an input.
   Value like(const Value& value, int constant_percent = 35);
   /// A value that is made as `value` was, up to `depth` steps back, from other inputs and now and then with one thing
-  /// changed. `given` says what stands for some values in it. LLVM merges such pairs in many ways. In twins.cpp.
-  Value twin(const Value& value, int depth, Pairs given = {});
+  /// changed. `given` says what stands for some values in it. LLVM merges such pairs in many ways. In unrolled.cpp.
+  Value make_alike(const Value& value, int depth, Pairs given = {});
   Value operand(Type type, int constant_percent = 35);
   /// Some value that has been made, or an input.
   Value earlier();
@@ -77,7 +78,7 @@ class TileBuilder {
   size_t size() const { return steps_.size(); }
 
   const Dialect& dialect;
-  Random& random;
+  Dice random;
   /// The rows that `grow` keeps to where it can, if any. LLVM's combines mostly join steps of a few kinds.
   std::vector<size_t> palette;
 
@@ -93,23 +94,23 @@ class TileBuilder {
 };
 
 // In shapes.cpp.
-Type draw_lane_type(const Dialect& dialect, Random& random);
-int draw_lanes(Type lane, const Dialect& dialect, Random& random);
-Type draw_type(const Dialect& dialect, Random& random);
-Bits draw_number(Type lane, Random& random);
+Type draw_lane_type(const Dialect& dialect, Dice random);
+int draw_lanes(Type lane, const Dialect& dialect, Dice random);
+Type draw_type(const Dialect& dialect, Dice random);
+Bits draw_number(Type lane, Dice random);
 /// `draw` gives one lane. Most constants are the same in all.
 Value draw_constant(TileBuilder& builder, Type type, const std::function<Bits()>& draw);
 Value draw_constant(TileBuilder& builder, Type type);
 /// For two operands of that many lanes.
-std::vector<int> draw_mask(int lanes, Random& random);
+std::vector<int> draw_mask(int lanes, Dice random);
 
 /// Takes one step, or the few of an idiom, from `value`. In vocabulary.cpp.
 Value grow(TileBuilder& builder, const Value& value);
 /// Another elementwise operation with the same operands as `op`, or `op`.
-Op sibling_of(Op op, Random& random);
-ir::Predicate draw_predicate(Type type, Random& random);
+Op sibling_of(Op op, Dice random);
+ir::Predicate draw_predicate(Type type, Dice random);
 /// Some of the flags that a step may have.
-ir::Flags draw_flags(const ir::Instruction& step, int version, Random& random);
+ir::Flags draw_flags(const ir::Instruction& step, int version, Dice random);
 ir::Flags legal_flags(const ir::Instruction& step, int version);
 
 /// May change the operation, a constant or the mask of a step, and nothing else. In mutate.cpp.

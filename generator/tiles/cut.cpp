@@ -44,7 +44,7 @@ bool is_dataflow(const ir::Instruction& instruction) {
 class Cutter {
  public:
   /// `is_tile` says that the function is as `emit` wrote it.
-  Cutter(const ir::Function& function, bool is_tile, Random& random)
+  Cutter(const ir::Function& function, bool is_tile, Dice random)
       : dialect_(widest_dialect(function)), is_tile_(is_tile), random_(random) {
     ir::for_each_instruction(
         function, [&](const ir::Instruction& instruction) { definitions_[instruction.name] = &instruction; });
@@ -127,7 +127,7 @@ class Cutter {
 
   Dialect dialect_;
   bool is_tile_;
-  Random& random_;
+  Dice random_;
   std::unordered_map<ir::Name, const ir::Instruction*> definitions_;
   std::unordered_map<ir::Name, Base> bases_;
 };
@@ -141,7 +141,7 @@ bool stays_in_memory(const Tile& tile) {
 
 }  // namespace
 
-std::vector<Tile> cut(const ir::Module& module, size_t most, Random& random) {
+std::vector<Tile> cut(const ir::Module& module, size_t most, Dice random) {
   ir::Module old = module;
   ir::use_old_constants(old);
   struct Root {

@@ -6,10 +6,6 @@
 namespace convfuzz::tile {
 namespace {
 
-// In percent.
-constexpr int kAnyConfiguration = 6, kOptStage = 8, kHalf = 5, kBfloat = 2, kScalable = 45, kKnowsVscale = 60,
-              kLoop = 10, kInRegisters = 35, kForSize = 5, kStreamed = 3;
-
 /// The families of `--target` that people ship on, by how often each is drawn.
 struct Share {
   Arch arch;
@@ -23,8 +19,9 @@ constexpr Share kShares[] = {
     {Arch::aarch64, "sve2", 16},
 };
 
-Configuration draw_shipped(const Target& target, int version, Random& random) {
-  if (target.is_exact || random.percent(kAnyConfiguration)) return draw_configuration(target, version, random);
+Configuration draw_shipped(const Target& target, int version, Dice random) {
+  if (target.is_exact || random.percent(chance::kTilesAnyConfiguration))
+    return draw_configuration(target, version, random);
   Target narrow = target;
   if (narrow.feature.empty())
     narrow.feature =
@@ -36,7 +33,7 @@ Configuration draw_shipped(const Target& target, int version, Random& random) {
     configuration = draw_configuration(target, version, random);
   configuration.level = random.pick({2, 3});
   configuration.opt.clear();
-  if (version >= kNamedPassesSince && random.percent(kOptStage))
+  if (version >= kNamedPassesSince && random.percent(chance::kTilesOptStage))
     configuration.opt = {random.pick({"-O3", "-O3", "-passes=vector-combine", "-passes=slp-vectorizer"})};
   return configuration;
 }
@@ -64,21 +61,22 @@ bool Dialect::allows(const ir::Instruction& step) const {
   return known_first_llvm(step.op).value_or(operations.empty() ? INT32_MAX : 0) <= version;
 }
 
-Dialect draw_dialect(const Target& target, int version, Random& random) {
+Dialect draw_dialect(const Target& target, int version, Dice random) {
   Dialect dialect{draw_shipped(target, version, random), version};
-  if (random.percent(kHalf)) {
+  if (random.percent(chance::kTilesHalf)) {
     dialect.short_float = Type::f16();
-  } else if (version >= kUsableBfloatSince - 2 && random.percent(kBfloat)) {
+  } else if (version >= kUsableBfloatSince - 2 && random.percent(chance::kTilesBfloat)) {
     dialect.short_float = Type::bf16();
   }
   if (has_scalable_vectors(dialect.configuration)) {
-    dialect.scalable = version >= first_llvm(Type{.lanes = 2, .scalable = true}) && random.percent(kScalable);
-    dialect.knows_vscale = version >= first_llvm(ir::Attr::vscale_range) && random.percent(kKnowsVscale);
+    dialect.scalable =
+        version >= first_llvm(Type{.lanes = 2, .scalable = true}) && random.percent(chance::kTilesScalable);
+    dialect.knows_vscale = version >= first_llvm(ir::Attr::vscale_range) && random.percent(chance::kTilesKnowsVscale);
   }
-  if (random.percent(kLoop)) dialect.setting.before_loop = random.pick({0, 20, 40, 60});
-  dialect.setting.in_registers = random.percent(kInRegisters);
-  dialect.setting.is_for_size = random.percent(kForSize);
-  dialect.setting.is_streamed = random.percent(kStreamed);
+  if (random.percent(chance::kTilesLoop)) dialect.setting.before_loop = random.pick({0, 20, 40, 60});
+  dialect.setting.in_registers = random.percent(chance::kTilesInRegisters);
+  dialect.setting.is_for_size = random.percent(chance::kTilesForSize);
+  dialect.setting.is_streamed = random.percent(chance::kTilesStreamed);
   return dialect;
 }
 

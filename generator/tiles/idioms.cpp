@@ -5,8 +5,8 @@
 namespace convfuzz::tile {
 
 Value reduce_by_halves(TileBuilder& b, const Value& x) {
-  const Op op = b.random.percent(60) ? (x.type.is_float() ? fadd : add)
-                                     : b.random.pick(x.type.is_float() ? kFloatPairs : kIntegerPairs);
+  const Op op = b.random.percent(chance::kSumByHalves) ? (x.type.is_float() ? fadd : add)
+                                                       : b.random.pick(x.type.is_float() ? kFloatPairs : kIntegerPairs);
   Value sum = x;
   for (int half = x.type.lanes / 2; half > 0; half /= 2) {
     std::vector<int> mask(x.type.lanes, -1);
@@ -18,10 +18,10 @@ Value reduce_by_halves(TileBuilder& b, const Value& x) {
 
 Value across_lanes(TileBuilder& b, const Value& x) {
   const int ways = std::min(b.random.pick({2, 2, 2, 2, 3, 4}), x.type.lanes), count = x.type.lanes / ways;
-  const bool neighbours = b.random.percent(70), widens = x.type.is_integer() && b.random.percent(40),
-             with_sign = b.random.percent(50);
-  const Op op = b.random.percent(70) ? (x.type.is_float() ? fadd : add)
-                                     : b.random.pick(x.type.is_float() ? kFloatPairs : kIntegerPairs);
+  const bool neighbours = b.random.percent(chance::kAcrossNeighbours),
+             widens = x.type.is_integer() && b.random.percent(chance::kAcrossWidened), with_sign = b.random.coin();
+  const Op op = b.random.percent(chance::kAcrossBySum) ? (x.type.is_float() ? fadd : add)
+                                                       : b.random.pick(x.type.is_float() ? kFloatPairs : kIntegerPairs);
   Value sum;
   for (int way = 0; way < ways; ++way) {
     Value part = neighbours ? b.slice(x, way, count, ways) : b.slice(x, way * count, count);
@@ -39,7 +39,7 @@ Value by_channels(TileBuilder& b, const Value& x) {
                            b.slice(y, 1, count, 2)};
   const std::array ops = x.type.is_float() ? std::array{fadd, fsub, fmul} : std::array{add, sub, mul};
   for (int steps = b.random.between(1, 3) * 2; steps > 0; steps -= 2) {
-    const Op op = b.random.pick(ops), other = b.random.percent(60) ? op : b.random.pick(ops);
+    const Op op = b.random.pick(ops), other = b.random.percent(chance::kSameOnBothChannels) ? op : b.random.pick(ops);
     const size_t first = parts.size() - 2, second = b.random.below(parts.size());
     parts.push_back(b.apply(op, {parts[first], parts[second]}));
     parts.push_back(b.apply(other, {parts[first + 1], parts[second ^ 1]}));
@@ -51,30 +51,32 @@ Value by_channels(TileBuilder& b, const Value& x) {
 
 Value in_wider_lanes(TileBuilder& b, const Value& x) {
   const Type lane = widened(x.type, b.random.pick({2, 2, 2, 4, 4, 8}));
-  const bool with_sign = b.random.percent(50);
+  const bool with_sign = b.random.coin();
   const Value first = b.convert(x, lane, with_sign);
-  const Value second = b.random.percent(20) ? draw_constant(b, first.type)
-                                            : b.convert(b.operand(x.type, 0), lane, with_sign != b.random.percent(20));
+  const Value second = b.random.percent(chance::kWideConstant)
+                           ? draw_constant(b, first.type)
+                           : b.convert(b.operand(x.type, 0), lane, with_sign != b.random.percent(chance::kMixedSigns));
   const Op op = b.random.pick({add, add, sub, mul, mul, mul});
   Value result = b.apply(op, {first, second});
-  if (op == sub && b.random.percent(70)) return b.apply(abs, {result, Value::zero(kBit)});
-  if (b.random.percent(45)) return result;
+  if (op == sub && b.random.percent(chance::kAbsoluteDifference)) return b.apply(abs, {result, Value::zero(kBit)});
+  if (b.random.percent(chance::kWideResult)) return result;
   const int usual = op == mul ? x.type.bits - b.random.pick({0, 0, 1}) : 1;
-  const int amount =
-      std::clamp(b.random.percent(70) ? usual : b.random.between(1, lane.bits - 1), 1, std::min(lane.bits - 1, 63));
-  if (b.random.percent(40)) result = b.apply(add, {result, b.uniform(result.type, Bits{1} << (amount - 1))});
+  const int amount = std::clamp(b.random.percent(chance::kUsualRescaling) ? usual : b.random.between(1, lane.bits - 1),
+                                1, std::min(lane.bits - 1, 63));
+  if (b.random.percent(chance::kRoundedRescaling))
+    result = b.apply(add, {result, b.uniform(result.type, Bits{1} << (amount - 1))});
   result = b.apply(b.random.pick({lshr, ashr}), {result, b.uniform(result.type, amount)});
-  return b.random.percent(75) ? b.convert(result, x.type.element(), false) : result;
+  return b.random.percent(chance::kNarrowAgain) ? b.convert(result, x.type.element(), false) : result;
 }
 
 Value sum_of_products(TileBuilder& b, const Value& x) {
-  Value terms = b.random.percent(75) ? in_wider_lanes(b, x) : extend(b, x);
-  if (b.random.percent(25)) terms = b.apply(add, {terms, b.random.percent(50) ? terms : b.like(terms)});
+  Value terms = b.random.percent(chance::kSumOfWideResults) ? in_wider_lanes(b, x) : extend(b, x);
+  if (b.random.percent(chance::kSumOfTwoTerms)) terms = b.apply(add, {terms, b.random.coin() ? terms : b.like(terms)});
   const int ways = b.random.pick({2, 4, 4, 8});
-  if (terms.type.lanes % ways == 0 && terms.type.lanes > ways && b.random.percent(25)) {
+  if (terms.type.lanes % ways == 0 && terms.type.lanes > ways && b.random.percent(chance::kTileByPartialReduce)) {
     const Value start = b.operand(terms.type.with_lanes(terms.type.lanes / ways));
     terms = b.call(partial_reduce_add, start.type, {start, terms});
-  } else if (!x.type.scalable && b.random.percent(45)) {
+  } else if (!x.type.scalable && b.random.percent(chance::kSumAcrossLanes)) {
     return across_lanes(b, terms);
   }
   return b.call(reduce_add, terms.type.element(), {terms});
@@ -82,8 +84,8 @@ Value sum_of_products(TileBuilder& b, const Value& x) {
 
 Value clamp(TileBuilder& b, const Value& x) {
   const int bits = std::clamp(x.type.bits / b.random.pick({2, 2, 4}), 4, 32);
-  const bool to_signed = b.random.percent(50), from_signed = to_signed || b.random.percent(60),
-             by_select = b.random.percent(25);
+  const bool to_signed = b.random.coin(), from_signed = to_signed || b.random.percent(chance::kClampFromSigned),
+             by_select = b.random.percent(chance::kClampBySelect);
   const int64_t high = (int64_t{1} << (bits - (to_signed ? 1 : 0))) - b.random.pick({1, 1, 1, 1, 1, 1, 0, 2}),
                 low = to_signed ? -(int64_t{1} << (bits - 1)) : 0;
   std::array limits{std::pair(high, true), std::pair(low, false)};
@@ -99,7 +101,7 @@ Value clamp(TileBuilder& b, const Value& x) {
                  ? b.select(is_upper ? b.apply(less, {result, bound}) : b.apply(less, {bound, result}), result, bound)
                  : b.apply(op, {result, bound});
   }
-  return b.random.percent(80) ? b.convert(result, Type::integer(bits), to_signed) : result;
+  return b.random.percent(chance::kTruncateClamped) ? b.convert(result, Type::integer(bits), to_signed) : result;
 }
 
 Value by_cases(TileBuilder& b, const Value& x) {
@@ -110,14 +112,16 @@ Value by_cases(TileBuilder& b, const Value& x) {
     const int way = b.random.between(0, 9);
     if (way < 3) return terms[way % 2];
     if (way < 5)
-      return b.random.percent(60) ? b.uniform(x.type, way == 3 || x.type.is_float() ? 0 : ~Bits{0})
-                                  : draw_constant(b, x.type);
+      return b.random.percent(chance::kPlainConstantArm)
+                 ? b.uniform(x.type, way == 3 || x.type.is_float() ? 0 : ~Bits{0})
+                 : draw_constant(b, x.type);
     if (way < 8) return terms.emplace_back(b.apply(minus, {terms[way % 2], terms[1 - way % 2]}));
-    return terms.emplace_back(way == 8 ? b.apply(plus, {x, b.random.percent(60) ? y : draw_constant(b, x.type)})
-                                       : b.apply(minus, {Value::zero(x.type), x}));
+    return terms.emplace_back(
+        way == 8 ? b.apply(plus, {x, b.random.percent(chance::kSumOfBothArm) ? y : draw_constant(b, x.type)})
+                 : b.apply(minus, {Value::zero(x.type), x}));
   };
-  const Value first = arm(), second = arm(), left = b.random.percent(75) ? x : terms.back();
-  const Value right = b.random.percent(65) ? y : b.random.percent(50) ? x : draw_constant(b, x.type);
+  const Value first = arm(), second = arm(), left = b.random.percent(chance::kCompareFirstTerm) ? x : terms.back();
+  const Value right = b.random.percent(chance::kCompareSecondTerm) ? y : b.random.coin() ? x : draw_constant(b, x.type);
   return b.select(b.apply(draw_predicate(x.type, b.random), {left, right}), first, second);
 }
 
@@ -125,22 +129,23 @@ Value logic(TileBuilder& b, const Value& x) {
   std::vector<Value> terms{x, b.like(x), b.operand(x.type, 10)};
   for (int steps = b.random.between(2, 4); steps > 0; --steps) {
     const Op op = b.random.pick({and_, or_, xor_});
-    const Value first = terms[b.random.percent(60) ? terms.size() - 1 : 0];
-    terms.push_back(b.random.percent(20) ? b.apply(xor_, {first, b.uniform(x.type, ~Bits{0})})
-                                         : b.apply(op, {first, b.random.pick(terms)}));
+    const Value first = terms[b.random.percent(chance::kLogicInChain) ? terms.size() - 1 : 0];
+    terms.push_back(b.random.percent(chance::kLogicNot) ? b.apply(xor_, {first, b.uniform(x.type, ~Bits{0})})
+                                                        : b.apply(op, {first, b.random.pick(terms)}));
   }
   return terms.back();
 }
 
 Value merge_fields(TileBuilder& b, const Value& x) {
-  const int bits = x.type.bits, split = b.random.percent(60) ? bits / 2 : b.random.between(1, bits - 1);
+  const int bits = x.type.bits,
+            split = b.random.percent(chance::kFieldsAreHalves) ? bits / 2 : b.random.between(1, bits - 1);
   const Bits low_bits = (Bits{1} << split) - 1;
   const auto with = [&](Op op, const Value& value, Bits number) {
     return b.apply(op, {value, b.uniform(x.type, number)});
   };
   const Value y = b.like(x, 10);
-  const Value low = b.random.percent(60) ? with(and_, x, low_bits) : with(lshr, x, bits - split);
-  const Value high = b.random.percent(60) ? with(shl, y, split) : with(and_, y, ~low_bits);
+  const Value low = b.random.percent(chance::kLowFieldByMask) ? with(and_, x, low_bits) : with(lshr, x, bits - split);
+  const Value high = b.random.percent(chance::kHighFieldByShift) ? with(shl, y, split) : with(and_, y, ~low_bits);
   return either_order(b, b.random.pick({or_, or_, or_, add, xor_}), low, high);
 }
 
@@ -149,7 +154,7 @@ Value survey(TileBuilder& b, const Value& x) {
   const Type lane = Type::integer(b.random.pick({8, 16, 32, 32, 64}));
   const int way = b.random.between(0, x.type.scalable ? 3 : 5);
   if (way == 0) return b.call(b.random.pick({reduce_or, reduce_and, reduce_xor}), kBit, {mask});
-  if (way == 1) return b.call(reduce_add, lane, {b.convert(mask, lane, b.random.percent(25))});
+  if (way == 1) return b.call(reduce_add, lane, {b.convert(mask, lane, b.random.percent(chance::kSignedCount))});
   if (way == 2) return b.call(cttz_elts, lane, {mask, Value::zero(kBit)});
   if (way == 3) {
     const Value indices = b.call(stepvector, x.type.with_element(lane), {});
@@ -157,9 +162,9 @@ Value survey(TileBuilder& b, const Value& x) {
     return b.call(op, lane, {b.select(mask, indices, draw_constant(b, indices.type))});
   }
   const Value bits = b.bitcast(mask, Type::integer(x.type.lanes));
-  return way == 4               ? compare(b, bits)
-         : b.random.percent(50) ? b.apply(ctpop, {bits})
-                                : b.apply(cttz, {bits, Value::zero(kBit)});
+  return way == 4          ? compare(b, bits)
+         : b.random.coin() ? b.apply(ctpop, {bits})
+                           : b.apply(cttz, {bits, Value::zero(kBit)});
 }
 
 Value tail_mask(TileBuilder& b, const Value& x) {
@@ -186,7 +191,7 @@ Value rearrange_by_name(TileBuilder& b, const Value& x) {
                   extractvalue,
                   half,
                   {b.call(deinterleave2, Type::structure({half, half}), {x}), word(b.random.between(0, 1))}});
-  const Value start = Value::number(kOffset, b.random.percent(50) ? half.lanes : 0);
+  const Value start = Value::number(kOffset, b.random.coin() ? half.lanes : 0);
   return way == 5 ? b.call(vector_extract, half, {x, start}) : b.apply(vector_insert, {x, b.operand(half), start});
 }
 

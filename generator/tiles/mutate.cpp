@@ -11,7 +11,7 @@ struct Mutation {
   TileBuilder& builder;
   ir::Instruction& step;  ///< About to be replayed. A mutator gives false when it is not one for it.
   const Tile& partner;
-  Random& random = builder.random;
+  Dice random = builder.random;
 };
 
 /// An operand that holds data, or null.
@@ -50,9 +50,9 @@ bool change_constant(const Mutation& m) {
                                                       : operand->lanes();
   if (!lanes || operand->type.bits > 64) return false;
   const Type lane = operand->type.element();
-  const bool is_near = lane.is_integer() && m.random.percent(60);
+  const bool is_near = lane.is_integer() && m.random.percent(chance::kNearConstant);
   const Bits change = is_near ? m.random.pick({-2, -1, 1, 2, 3}) : draw_number(lane, m.random);
-  const size_t only = m.random.percent(35) ? m.random.below(lanes->size()) : SIZE_MAX;
+  const size_t only = m.random.percent(chance::kOneLaneOfConstant) ? m.random.below(lanes->size()) : SIZE_MAX;
   for (size_t at = 0; at < lanes->size(); ++at) {
     if (only != SIZE_MAX && at != only) continue;
     const Bits bits = ir::truncate(change + (is_near ? (*lanes)[at].bits : 0), lane.bits);
@@ -67,7 +67,7 @@ bool change_mask(const Mutation& m) {
   if (!mask) return false;
   const int lanes = m.step.operands[0].type.lanes;
   const std::vector<int> drawn = draw_mask(lanes, m.random);
-  const size_t only = m.random.percent(50) ? m.random.below(mask->size()) : SIZE_MAX;
+  const size_t only = m.random.coin() ? m.random.below(mask->size()) : SIZE_MAX;
   for (size_t at = 0; at < mask->size(); ++at) {
     const int entry = std::max(drawn[at % drawn.size()], 0) % (m.step.operands[1].is_undefined() ? lanes : 2 * lanes);
     if (only == SIZE_MAX || at == only) (*mask)[at] = word(entry);
@@ -91,13 +91,13 @@ bool insert_step(const Mutation& m) {
 }
 
 bool use_again(const Mutation& m) {
-  return replace_operand(
-      m, [&](const Value& old) { return m.random.percent(50) ? m.builder.earlier() : m.builder.like(old); });
+  return replace_operand(m,
+                         [&](const Value& old) { return m.random.coin() ? m.builder.earlier() : m.builder.like(old); });
 }
 
 bool store_too(const Mutation& m) {
   return replace_operand(m, [&](const Value& old) {
-    m.builder.output(m.random.percent(50) ? old : grow(m.builder, old));
+    m.builder.output(m.random.coin() ? old : grow(m.builder, old));
     return old;
   });
 }
@@ -106,7 +106,7 @@ bool store_too(const Mutation& m) {
 bool splice(const Mutation& m) {
   return !m.partner.steps.empty() && replace_operand(m, [&](const Value& old) {
     Value last = old;
-    bool is_fed = m.random.percent(40);
+    bool is_fed = m.random.percent(chance::kSpliceWithOwnInputs);
     const auto foreign = [](ir::Name& name) { name = ir::Name(std::string(name.text()) + ".partner"); };
     for (ir::Instruction step : m.partner.steps) {
       if (!step.name) continue;
@@ -175,12 +175,12 @@ void retype(ir::Instruction& step, const std::function<Type(Type)>& change) {
 }
 
 /// Gives all values with one count of lanes another, or all with one type of lane another of its kind.
-std::function<Type(Type)> draw_retyping(const Tile& tile, const Dialect& dialect, Random& random) {
+std::function<Type(Type)> draw_retyping(const Tile& tile, const Dialect& dialect, Dice random) {
   const Type from = random.pick(tile.steps).type;
   if (!from.is_numeric()) return std::identity();
-  if (from.is_vector() && random.percent(55)) {
-    if (random.percent(50) || from.scalable) {
-      const bool doubles = random.percent(50);
+  if (from.is_vector() && random.percent(chance::kRetypeLaneCount)) {
+    if (random.coin() || from.scalable) {
+      const bool doubles = random.coin();
       return [=](Type type) {
         return !type.is_vector() ? type
                                  : type.with_lanes(doubles ? std::min(2 * type.lanes, 64)
@@ -196,9 +196,9 @@ std::function<Type(Type)> draw_retyping(const Tile& tile, const Dialect& dialect
   return [=](Type type) { return type.element() == from.element() ? type.with_element(lane) : type; };
 }
 
-Tile mutate_once(Tile tile, const Tile& partner, const Dialect& dialect, Random& random) {
+Tile mutate_once(Tile tile, const Tile& partner, const Dialect& dialect, Dice random) {
   TileBuilder builder(dialect, random);
-  const bool retypes = random.percent(22);
+  const bool retypes = random.percent(chance::kRetype);
   if (retypes) {
     const auto change = draw_retyping(tile, dialect, random);
     for (ir::Instruction& step : tile.steps) retype(step, change);
@@ -229,7 +229,7 @@ Tile rebuilt(const Tile& tile, const Dialect& dialect,
 
 }  // namespace
 
-Tile mutate(const Tile& parent, const Tile& partner, const Dialect& dialect, Random& random) {
+Tile mutate(const Tile& parent, const Tile& partner, const Dialect& dialect, Dice random) {
   Tile tile = parent;
   for (int turns = random.pick({1, 1, 2, 2, 3, 4}); turns > 0 && !tile.steps.empty(); --turns)
     tile = mutate_once(std::move(tile), partner, dialect, random);
@@ -244,9 +244,7 @@ void vary(TileBuilder& builder, ir::Instruction& step) {
   if (!change_mask(mutation) && !change_constant(mutation) && !change_constant(mutation)) change_operation(mutation);
 }
 
-Tile nudge(const Tile& parent, const Dialect& dialect, Random& random) {
-  return mutate_once(parent, {}, dialect, random);
-}
+Tile nudge(const Tile& parent, const Dialect& dialect, Dice random) { return mutate_once(parent, {}, dialect, random); }
 
 std::vector<Tile> simplifications(const Tile& tile, const Dialect& dialect) {
   using Step = const ir::Instruction&;

@@ -54,42 +54,45 @@ constexpr Pattern kPatterns[] = {
 
 }  // namespace
 
-Type draw_lane_type(const Dialect& dialect, Random& random) {
-  if (dialect.short_float && random.percent(50)) return *dialect.short_float;
-  if (random.percent(14)) return random.percent(75) || dialect.short_float ? Type::f32() : Type::f64();
-  if (!dialect.scalable && random.percent(4)) return Type::integer(random.pick({2, 4, 4, 7, 12, 24, 33, 48, 128, 128}));
-  return Type::integer(random.percent(5) ? 1 : random.pick({8, 8, 8, 16, 16, 16, 32, 32, 32, 64}));
+Type draw_lane_type(const Dialect& dialect, Dice random) {
+  if (dialect.short_float && random.coin()) return *dialect.short_float;
+  if (random.percent(chance::kFloatLanes))
+    return random.percent(chance::kSinglePrecision) || dialect.short_float ? Type::f32() : Type::f64();
+  if (!dialect.scalable && random.percent(chance::kOddWidth))
+    return Type::integer(random.pick({2, 4, 4, 7, 12, 24, 33, 48, 128, 128}));
+  return Type::integer(random.percent(chance::kBitLanes) ? 1 : random.pick({8, 8, 8, 16, 16, 16, 32, 32, 32, 64}));
 }
 
-int draw_lanes(Type lane, const Dialect& dialect, Random& random) {
+int draw_lanes(Type lane, const Dialect& dialect, Dice random) {
   const int bits = static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(lane.bits, 8))));
   if (dialect.scalable) return std::clamp(random.pick({32, 64, 128, 128, 128, 256, 512}) / bits, 2, 32);
-  if (random.percent(22))
-    return random.percent(75) ? random.pick({1, 2, 3, 3, 3, 5, 6, 6, 7, 12, 12, 24})
-                              : random.between(9, std::min(48, kMostBits / bits));
+  if (random.percent(chance::kOddLaneCount))
+    return random.percent(chance::kFewOddLanes) ? random.pick({1, 2, 3, 3, 3, 5, 6, 6, 7, 12, 12, 24})
+                                                : random.between(9, std::min(48, kMostBits / bits));
   const int registers = random.pick({32, 64, 64, 128, 128, 128, 128, 256, 256, 256, 512, 512});
   return std::clamp(registers / bits, 2, kMostLanes);
 }
 
-Type draw_type(const Dialect& dialect, Random& random) {
+Type draw_type(const Dialect& dialect, Dice random) {
   Type type = draw_lane_type(dialect, random);
-  if (random.percent(4)) return type;
+  if (random.percent(chance::kScalarType)) return type;
   type.lanes = draw_lanes(type, dialect, random);
   type.scalable = dialect.scalable;
   return type;
 }
 
-Bits draw_number(Type lane, Random& random) {
+Bits draw_number(Type lane, Dice random) {
   if (lane.is_float()) {
-    const double size = random.percent(70)
+    const double size = random.percent(chance::kUsualFloat)
                             ? random.pick<double>({0, 0, 0.5, 1, 1, 2, 3, 6, 127, 128, 255, 0.1, HUGE_VAL})
                             : std::ldexp(1, random.between(-8, 32));
-    return ir::from_double(random.percent(30) ? -size : size, lane);
+    return ir::from_double(random.percent(chance::kNegativeFloat) ? -size : size, lane);
   }
   const int bits = std::min(lane.bits, 64), kind = random.between(0, 99);
-  const int edge = std::min(
-      random.percent(60) ? random.pick({7, 8, 15, 16, 31, 32, bits - 1, bits / 2}) : random.between(0, bits - 1),
-      bits - 1);
+  const int edge =
+      std::min(random.percent(chance::kUsualPower) ? random.pick({7, 8, 15, 16, 31, 32, bits - 1, bits / 2})
+                                                   : random.between(0, bits - 1),
+               bits - 1);
   const Bits power = Bits{1} << edge;
   const Bits number = kind < 25   ? random.pick<Bits>({0, 1, ~Bits{0}})
                       : kind < 42 ? random.between(-3, 17)
@@ -103,7 +106,7 @@ Bits draw_number(Type lane, Random& random) {
 }
 
 Value draw_constant(TileBuilder& builder, Type type, const std::function<Bits()>& draw) {
-  Random& random = builder.random;
+  Dice random = builder.random;
   const Bits first = draw();
   const int kind = random.between(0, 99);
   if (type.lanes < 2 || type.scalable || kind < 62) return builder.uniform(type, first);
@@ -112,7 +115,7 @@ Value draw_constant(TileBuilder& builder, Type type, const std::function<Bits()>
   if (kind < 70) {
     lanes[odd].bits = draw();
   } else if (kind < 75) {
-    std::fill(lanes.begin() + static_cast<ptrdiff_t>(random.percent(50) ? odd : lanes.size() / 2), lanes.end(),
+    std::fill(lanes.begin() + static_cast<ptrdiff_t>(random.coin() ? odd : lanes.size() / 2), lanes.end(),
               Value::number(type.element(), draw()));
   } else if (kind < 95) {
     for (size_t lane = 1; lane < lanes.size(); ++lane)
@@ -125,9 +128,9 @@ Value draw_constant(TileBuilder& builder, Type type, const std::function<Bits()>
 }
 
 Value draw_constant(TileBuilder& builder, Type type) {
-  if (type.is_integer() && type.is_vector() && !type.scalable && builder.random.percent(4)) {
+  if (type.is_integer() && type.is_vector() && !type.scalable && builder.random.percent(chance::kStepConstant)) {
     std::vector<Bits> steps(type.lanes);
-    const bool doubles = builder.random.percent(30);
+    const bool doubles = builder.random.percent(chance::kDoublingSteps);
     for (size_t lane = 0; lane < steps.size(); ++lane)
       steps[lane] = ir::truncate(doubles ? Bits{1} << lane % std::min(type.bits, 64) : lane, std::min(type.bits, 64));
     return Value::numbers(type, std::move(steps));
@@ -138,21 +141,21 @@ Value draw_constant(TileBuilder& builder, Type type) {
   });
 }
 
-std::vector<int> draw_mask(int lanes, Random& random) {
+std::vector<int> draw_mask(int lanes, Dice random) {
   const Pattern& pattern = random.weighted(kPatterns, [](const Pattern& row) { return row.weight; });
   const int k = random.pick({1, 1, 1, 2, 2, 2, 3, 3, 4, 7});
   std::vector<int> mask(std::min(pattern.count(lanes, k), kMostLanes));
-  const bool is_free = random.percent(12), is_swapped = random.percent(8);
-  const int reach = random.percent(50) ? lanes : 2 * lanes, group = random.pick({1, 1, 2, 4});
+  const bool is_free = random.percent(chance::kFreeMask), is_swapped = random.percent(chance::kSwappedMask);
+  const int reach = random.coin() ? lanes : 2 * lanes, group = random.pick({1, 1, 2, 4});
   for (int lane = 0; lane < std::ssize(mask); ++lane) {
     const int free = lane % group == 0 ? random.between(0, reach - 1) / group * group : mask[lane - 1] + 1;
     mask[lane] =
         ((is_free ? free : pattern.entry(lane, static_cast<int>(mask.size()), lanes, k)) + (is_swapped ? lanes : 0)) %
         (2 * lanes);
   }
-  while (random.percent(15)) {
+  while (random.percent(chance::kSpoilMaskEntry)) {
     const size_t lane = random.below(mask.size());
-    mask[lane] = random.percent(40) ? -1 : random.between(0, 2 * lanes - 1);
+    mask[lane] = random.percent(chance::kUndefinedMaskEntry) ? -1 : random.between(0, 2 * lanes - 1);
   }
   return mask;
 }

@@ -1,5 +1,8 @@
 #include "generator/tiles/source.hpp"
 
+#include <bit>
+
+#include "generator/chances.hpp"
 #include "kernel/lit.hpp"
 #include "support/text.hpp"
 #include "targets/features.hpp"
@@ -8,14 +11,35 @@ namespace convfuzz {
 namespace tile {
 namespace {
 
-constexpr size_t kMostFromCases = 512, kMostSimpler = 40;
+constexpr size_t kMostFromCases = 512, kMostSimpler = 40, kCpusOfOneBatch = 3;
+
+/// Whether LLVM will have to work on it lane by lane, or in many registers. The fifth of all tiles for which this holds
+/// takes as long to compile as all the others.
+bool is_costly(const Tile& tile) {
+  using enum ir::Op;
+  constexpr int most_pieces = 64;
+  const auto is_regular = [](ir::Type type) {
+    return std::has_single_bit(static_cast<unsigned>(std::max(type.lanes, 1))) &&
+           (type.bits == 1 || has(std::array{0, 8, 16, 32, 64}, type.bits));
+  };
+  int pieces = 0;
+  for (const ir::Instruction& step : tile.steps) {
+    const ir::Type from = step.operands.empty() ? step.type : step.operands[0].type;
+    const bool is_lanewise = !is_regular(from) || !is_regular(step.type) || divides_integers(step.op) ||
+                             (step.op >= masked_load && step.op <= compressstore) || step.op == vector_compress;
+    pieces += is_lanewise ? std::max(from.lanes, step.type.lanes)
+                          : std::max({from.lanes * from.bits / 128, step.type.lanes * step.type.bits / 128, 1});
+  }
+  return pieces > most_pieces;
+}
 
 std::optional<Draft> draft_of(Tile made, const std::shared_ptr<const Dialect>& dialect, uint64_t seed) {
   std::optional<Part> part = part_of(made, *dialect, seed);
   if (!part) return std::nullopt;
   const auto tile = std::make_shared<const Tile>(std::move(made));
   Draft draft{.traits = traits_of(part->module),
-              .is_portable = std::ranges::count(tile->steps, ir::Op::target_intrinsic, &ir::Instruction::op) == 0};
+              .is_portable = std::ranges::count(tile->steps, ir::Op::target_intrinsic, &ir::Instruction::op) == 0,
+              .is_costly = is_costly(*tile)};
   draft.part = std::make_shared<const Part>(std::move(*part));
   draft.as_parent = [=] {
     Dialect bare = *dialect;
@@ -55,7 +79,7 @@ TileSource::TileSource(const SourceSetup& setup) : setup_(setup), usage_(setup.t
   }
 }
 
-Dialect TileSource::dialect_for(size_t target, int version, Random& random) const {
+Dialect TileSource::dialect_for(size_t target, int version, Dice random) const {
   Dialect dialect = draw_dialect(setup_.targets[target], version, random);
   // What is only compiled cannot show wrong code, so it gets fewer turns.
   if (setup_.cannot_run.contains(dialect.configuration.cpu))
@@ -64,37 +88,40 @@ Dialect TileSource::dialect_for(size_t target, int version, Random& random) cons
   if (usage.operations.empty()) return dialect;
   return {.configuration = dialect.configuration,
           .version = version,
-          .short_float = random.percent(50) ? usage.short_float : std::nullopt,
+          .short_float = random.coin() ? usage.short_float : std::nullopt,
           .scalable = usage.scalable && has_scalable_vectors(dialect.configuration),
           .operations = usage.operations,
           .setting = {dialect.setting.before_loop, dialect.setting.in_registers}};
 }
 
-Batch TileSource::batch_of(const Dialect& dialect, size_t count, Random& random,
-                           const std::function<Tile()>& make) const {
+Batch TileSource::batch_of(const Dialect& dialect, size_t count, Dice random, const std::function<Tile()>& make) const {
   const auto shared = std::make_shared<const Dialect>(dialect);
   Batch batch{.configurations = {dialect.configuration}, .version = dialect.version};
   for (size_t tries = 0; batch.drafts.size() < count && tries < 2 * count; ++tries) {
     Tile tile = make();
+    if (is_costly(tile) && !random.percent(chance::kKeepCostlyTile)) continue;
     if (auto draft = draft_of(std::move(tile), shared, random.next())) batch.drafts.push_back(std::move(*draft));
   }
-  // Making a tile takes a good part of the time that compiling it does, so another CPU gets it too.
-  const size_t target = random.below(setup_.targets.size());
-  const Configuration &first = dialect.configuration,
-                      other = dialect_for(target, dialect.version, random).configuration;
-  const bool means_the_same =
-      other.opt.empty() == first.opt.empty() && environment_of(other).flags == environment_of(first).flags;
-  if (dialect.is_portable() && dialect.operations.empty() && usage_[target].operations.empty() && means_the_same &&
-      other.cpu != first.cpu)
-    batch.configurations.push_back(other);
+  if (!dialect.is_portable() || !dialect.operations.empty()) return batch;
+  // Making a tile takes a good part of the time that compiling it does, so other CPUs get it too.
+  const Configuration& first = dialect.configuration;
+  for (size_t tries = 0; batch.configurations.size() < kCpusOfOneBatch && tries < kCpusOfOneBatch; ++tries) {
+    const size_t target = random.below(setup_.targets.size());
+    const Configuration other = dialect_for(target, dialect.version, random).configuration;
+    const auto is_like = [&](const Configuration& taken) { return enabled_features(taken) == enabled_features(other); };
+    const bool means_the_same =
+        other.opt.empty() == first.opt.empty() && environment_of(other).flags == environment_of(first).flags;
+    if (usage_[target].operations.empty() && means_the_same && std::ranges::none_of(batch.configurations, is_like))
+      batch.configurations.push_back(other);
+  }
   return batch;
 }
 
-Batch TileSource::draw(Random& random) {
+Batch TileSource::draw(Dice random) {
   const size_t target = random.below(setup_.targets.size());
   const Dialect dialect = dialect_for(target, setup_.draw_version(random), random);
   return batch_of(dialect, kFreshInBatch, random, [&] {
-    if (!from_cases_.empty() && random.percent(15)) {
+    if (!from_cases_.empty() && random.percent(chance::kTileFromCase)) {
       const Tile &parent = random.pick(from_cases_), &partner = random.pick(from_cases_);
       if (fits(parent, dialect)) return tile::mutate(parent, partner, dialect, random);
     }
@@ -102,7 +129,7 @@ Batch TileSource::draw(Random& random) {
   });
 }
 
-Batch TileSource::mutate(std::string_view parent, std::string_view partner, Random& random) {
+Batch TileSource::mutate(std::string_view parent, std::string_view partner, Dice random) {
   const Tile first = read(parent), second = read(partner);
   if (first.steps.empty()) return draw(random);
   // What made it worth keeping was seen on its own architecture.
@@ -118,7 +145,7 @@ Batch TileSource::mutate(std::string_view parent, std::string_view partner, Rand
   return draw(random);
 }
 
-void TileSource::learn_from(const Kernel& kernel, Random& random) {
+void TileSource::learn_from(const Kernel& kernel, Dice random) {
   for (Tile& tile : cut(ir::parse_module(kernel.ir.text()), 3, random)) {
     const bool has_room = from_cases_.size() < kMostFromCases;
     (has_room ? from_cases_.emplace_back() : from_cases_[random.below(kMostFromCases)]) = std::move(tile);

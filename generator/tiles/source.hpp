@@ -10,16 +10,16 @@ class TileSource : public Source {
  public:
   explicit TileSource(const SourceSetup& setup);
 
-  Batch draw(Random& random) override;
-  Batch mutate(std::string_view parent, std::string_view partner, Random& random) override;
+  Batch draw(Dice random) override;
+  Batch mutate(std::string_view parent, std::string_view partner, Dice random) override;
   bool can_mutate(const Kernel& kernel) const override { return !kernel.source; }
-  void learn_from(const Kernel& kernel, Random& random) override;
+  void learn_from(const Kernel& kernel, Dice random) override;
 
  protected:
   static constexpr size_t kFreshInBatch = 64, kMutantsInBatch = 32;
 
-  virtual Dialect dialect_for(size_t target, int version, Random& random) const;
-  Batch batch_of(const Dialect& dialect, size_t count, Random& random, const std::function<Tile()>& make) const;
+  virtual Dialect dialect_for(size_t target, int version, Dice random) const;
+  Batch batch_of(const Dialect& dialect, size_t count, Dice random, const std::function<Tile()>& make) const;
 
   const SourceSetup& setup_;
 

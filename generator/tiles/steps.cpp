@@ -9,10 +9,10 @@ namespace {
 
 Value amount_for(TileBuilder& b, Type type) {
   const int bits = type.bits;
-  if (b.random.percent(78))
+  if (b.random.percent(chance::kConstantShift))
     return draw_constant(b, type, [&] {
       if (const auto related = b.related_number(type.element())) return static_cast<int>(*related % bits);
-      return b.random.percent(45)
+      return b.random.percent(chance::kEdgeShift)
                  ? b.random.pick({1, bits / 2, bits - 1, bits / 2 - 1, bits / 4, 8}) % bits * (bits > 1 ? 1 : 0)
                  : b.random.between(0, bits - 1);
     });
@@ -21,8 +21,9 @@ Value amount_for(TileBuilder& b, Type type) {
 }
 
 Value lane_index(TileBuilder& b, Type type) {
-  if (b.random.percent(88))
-    return word(b.random.percent(35) ? b.random.pick({0, type.lanes - 1}) : b.random.between(0, type.lanes - 1));
+  if (b.random.percent(chance::kConstantLaneIndex))
+    return word(b.random.percent(chance::kEndLaneIndex) ? b.random.pick({0, type.lanes - 1})
+                                                        : b.random.between(0, type.lanes - 1));
   return b.apply(and_, {b.operand(kWord, 0), word(std::bit_floor(static_cast<unsigned>(type.lanes)) - 1)});
 }
 
@@ -33,7 +34,8 @@ Type widened(Type type, int factor) {
 }
 
 Value either_order(TileBuilder& b, ir::Operation operation, const Value& x, const Value& y) {
-  return b.random.percent(y.is_local() ? 50 : 85) ? b.apply(operation, {x, y}) : b.apply(operation, {y, x});
+  return b.random.percent(y.is_local() ? chance::kValueOnRight : chance::kConstantOnRight) ? b.apply(operation, {x, y})
+                                                                                           : b.apply(operation, {y, x});
 }
 
 Value arithmetic(TileBuilder& b, const Value& x) {
@@ -52,12 +54,13 @@ Value compare(TileBuilder& b, const Value& x) {
 }
 
 Value mask_for(TileBuilder& b, const Value& x) {
-  return x.type.bits > 1 && b.random.percent(45) ? compare(b, x) : b.operand(x.type.with_element(kBit), 15);
+  return x.type.bits > 1 && b.random.percent(chance::kMaskOfOwnComparison) ? compare(b, x)
+                                                                           : b.operand(x.type.with_element(kBit), 15);
 }
 
 Value divide(TileBuilder& b, const Value& x) {
   const Op op = b.random.pick(kDivisions);
-  if (b.random.percent(10) && x.type.lanes <= 8) {
+  if (b.random.percent(chance::kVariableDivisor) && x.type.lanes <= 8) {
     const Value small = b.apply(and_, {b.operand(x.type, 0), b.uniform(x.type, 63)});
     return b.apply(op, {x, b.apply(or_, {small, b.uniform(x.type, 1)})});
   }
@@ -67,18 +70,18 @@ Value divide(TileBuilder& b, const Value& x) {
 
 Value funnel(TileBuilder& b, const Value& x) {
   const Op op = b.random.pick(kFunnels);
-  const Value low = b.random.percent(50) ? x : b.like(x);
-  return b.apply(op, {x, low, b.random.percent(70) ? amount_for(b, x.type) : b.like(x)});
+  const Value low = b.random.coin() ? x : b.like(x);
+  return b.apply(op, {x, low, b.random.percent(chance::kFunnelInRange) ? amount_for(b, x.type) : b.like(x)});
 }
 
 Value single(TileBuilder& b, const Value& x) {
   if (x.type.is_float()) return b.apply(b.random.pick(kFloatSingles), {x});
-  if (b.random.percent(25))
-    return b.apply(b.random.percent(50) ? xor_ : sub, {b.uniform(x.type, b.random.percent(50) ? ~Bits{0} : 0), x});
-  if (b.random.percent(35))
-    return b.apply(x.type.bits % 16 == 0 && b.random.percent(35) ? bswap : b.random.pick(kBitwise), {x});
-  const Op op = b.random.percent(40) ? abs : b.random.pick(kCounts);
-  return b.apply(op, {x, Value::number(kBit, b.random.percent(15) ? 1 : 0)});
+  if (b.random.percent(chance::kNotOrNegate))
+    return b.apply(b.random.coin() ? xor_ : sub, {b.uniform(x.type, b.random.coin() ? ~Bits{0} : 0), x});
+  if (b.random.percent(chance::kBitwise))
+    return b.apply(x.type.bits % 16 == 0 && b.random.percent(chance::kByteSwap) ? bswap : b.random.pick(kBitwise), {x});
+  const Op op = b.random.percent(chance::kAbsolute) ? abs : b.random.pick(kCounts);
+  return b.apply(op, {x, Value::number(kBit, b.random.percent(chance::kPoisonAtEdge) ? 1 : 0)});
 }
 
 Value fused(TileBuilder& b, const Value& x) {
@@ -105,54 +108,56 @@ Value with_overflow(TileBuilder& b, const Value& x) {
   const Value both = b.call(op, Type::structure({x.type, flag}), {x, b.like(x)});
   const Value result = b.add({{}, extractvalue, x.type, {both, word(0)}}),
               overflows = b.add({{}, extractvalue, flag, {both, word(1)}});
-  return b.random.percent(70) ? b.select(overflows, b.like(x), result) : overflows;
+  return b.random.percent(chance::kSelectOnOverflow) ? b.select(overflows, b.like(x), result) : overflows;
 }
 
 Value choose(TileBuilder& b, const Value& x) {
-  if (x.type.bits == 1 && b.random.percent(75)) {
+  if (x.type.bits == 1 && b.random.percent(chance::kMaskAsCondition)) {
     const Value first = b.operand(x.type.with_element(draw_lane_type(b.dialect, b.random)), 30);
     return b.select(x, first, b.operand(first.type, 45));
   }
-  const Value y = b.random.percent(20) ? arithmetic(b, x) : b.like(x, 45);
-  const Value mask = b.random.percent(6)    ? b.operand(kBit, 0)
-                     : b.random.percent(25) ? b.apply(draw_predicate(x.type, b.random), {x, y})
-                                            : mask_for(b, x);
-  return b.random.percent(50) ? b.select(mask, x, y) : b.select(mask, y, x);
+  const Value y = b.random.percent(chance::kSelectDerived) ? arithmetic(b, x) : b.like(x, 45);
+  const Value mask = b.random.percent(chance::kScalarCondition)   ? b.operand(kBit, 0)
+                     : b.random.percent(chance::kCompareSelected) ? b.apply(draw_predicate(x.type, b.random), {x, y})
+                                                                  : mask_for(b, x);
+  return b.random.coin() ? b.select(mask, x, y) : b.select(mask, y, x);
 }
 
 Value extend(TileBuilder& b, const Value& x) {
   const Type lane = x.type.bits == 1 ? Type::integer(b.random.pick({8, 16, 32, 64}))
                                      : widened(x.type, b.random.pick({2, 2, 2, 4, 4, 8}));
-  const ir::Flags flags = b.random.percent(8) ? ir::kNonNegative : 0U;
-  return b.convert(x, lane, b.random.percent(50), flags);
+  const ir::Flags flags = b.random.percent(chance::kNonNegativeExtension) ? ir::kNonNegative : 0U;
+  return b.convert(x, lane, b.random.coin(), flags);
 }
 
 Value narrow(TileBuilder& b, const Value& x) {
   const int bits =
       x.type.bits <= 8 ? b.random.pick({1, 1, 4}) : std::max(x.type.bits / b.random.pick({2, 2, 2, 4, 4, 8}), 8);
-  return b.convert(x, Type::integer(bits), false,
-                   b.random.percent(8) ? b.random.pick({ir::kNoSignedWrap, ir::kNoUnsignedWrap}) : 0U);
+  return b.convert(
+      x, Type::integer(bits), false,
+      b.random.percent(chance::kExactTruncation) ? b.random.pick({ir::kNoSignedWrap, ir::kNoUnsignedWrap}) : 0U);
 }
 
 Value any_conversion(TileBuilder& b, const Value& x) {
   const Type lane = draw_lane_type(b.dialect, b.random);
   if (x.type.is_float() && x.type.bits > 16 && lane.is_integer() && (lane.bits == 32 || lane.bits == 64) &&
-      b.random.percent(15))
+      b.random.percent(chance::kRoundToLong))
     return b.call(lrint, x.type.with_element(lane), {x});
-  if (x.type.is_float() && lane.is_integer() && lane.bits <= 64 && b.random.percent(45))
+  if (x.type.is_float() && lane.is_integer() && lane.bits <= 64 && b.random.percent(chance::kSaturatingConversion))
     return b.call(b.random.pick({fptosi_sat, fptoui_sat}), x.type.with_element(lane), {x});
-  return b.convert(x, lane, b.random.percent(50));
+  return b.convert(x, lane, b.random.coin());
 }
 
 Value reshape(TileBuilder& b, const Value& x) {
   const int all = x.type.bits * std::max(x.type.lanes, 1);
-  Type lane = b.random.percent(x.type.bits == 1 ? 60 : 10) && all <= 128 && !x.type.scalable
+  Type lane = b.random.percent(x.type.bits == 1 ? chance::kMaskAsInteger : chance::kVectorAsInteger) && all <= 128 &&
+                      !x.type.scalable
                   ? Type::integer(all)
                   : draw_lane_type(b.dialect, b.random);
   if (all % lane.bits != 0 || all / lane.bits > 64 ||
       (x.type.scalable && (all == lane.bits || std::min(lane.bits, x.type.bits) == 1)))
     return x;
-  lane.lanes = all == lane.bits && b.random.percent(85) ? 0 : all / lane.bits;
+  lane.lanes = all == lane.bits && b.random.percent(chance::kScalarForOneLane) ? 0 : all / lane.bits;
   lane.scalable = x.type.scalable;
   return b.bitcast(x, lane);
 }
@@ -161,9 +166,9 @@ Value rearrange(TileBuilder& b, const Value& x) {
   const std::vector<int> mask = draw_mask(x.type.lanes, b.random);
   const bool needs_second = std::ranges::max(mask) >= x.type.lanes;
   return b.shuffle(x,
-                   !needs_second          ? Value::undef(x.type)
-                   : b.random.percent(25) ? Value::zero(x.type)
-                                          : b.like(x, 12),
+                   !needs_second                                ? Value::undef(x.type)
+                   : b.random.percent(chance::kShuffleWithZero) ? Value::zero(x.type)
+                                                                : b.like(x, 12),
                    mask);
 }
 
@@ -176,13 +181,13 @@ Value put_lanes(TileBuilder& b, const Value& x) {
   if (!x.type.is_vector()) {
     Type type = x.type.with_lanes(draw_lanes(x.type, b.dialect, b.random));
     type.scalable = b.dialect.scalable;
-    if (b.random.percent(45)) return b.splat(x, type);
+    if (b.random.percent(chance::kSplatScalar)) return b.splat(x, type);
     result = b.operand(type, 45);
   }
-  for (bool first = true; first || b.random.percent(40); first = false) {
-    const Value lane = first && !x.type.is_vector() ? x
-                       : b.random.percent(35)       ? b.fit(b.earlier(), x.type.element())
-                                                    : b.operand(x.type.element());
+  for (bool first = true; first || b.random.percent(chance::kAnotherInsert); first = false) {
+    const Value lane = first && !x.type.is_vector()               ? x
+                       : b.random.percent(chance::kInsertEarlier) ? b.fit(b.earlier(), x.type.element())
+                                                                  : b.operand(x.type.element());
     result = b.add({{}, insertelement, result.type, {result, lane, lane_index(b, result.type)}});
   }
   return result;
@@ -190,10 +195,10 @@ Value put_lanes(TileBuilder& b, const Value& x) {
 
 Value reduce(TileBuilder& b, const Value& x) {
   if (x.type.is_integer()) return b.call(b.random.pick(kIntegerReductions), x.type.element(), {x});
-  if (b.random.percent(50))
+  if (b.random.coin())
     return b.call(b.random.pick({reduce_fmin, reduce_fmax, reduce_fminimum, reduce_fmaximum}), x.type.element(), {x});
-  const ir::Flags flags = b.random.percent(60) ? ir::kReassociate : 0U;
-  const Op op = b.random.percent(85) || x.type.scalable ? reduce_fadd : reduce_fmul;
+  const ir::Flags flags = b.random.percent(chance::kReassociatedReduction) ? ir::kReassociate : 0U;
+  const Op op = b.random.percent(chance::kFloatSumReduction) || x.type.scalable ? reduce_fadd : reduce_fmul;
   return b.add({{}, op, x.type.element(), {b.operand(x.type.element(), 70), x}, flags});
 }
 

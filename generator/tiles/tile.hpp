@@ -1,6 +1,6 @@
 #pragma once
+#include "generator/policy.hpp"
 #include "kernel/part.hpp"
-#include "support/random.hpp"
 #include "targets/target.hpp"
 
 // A tile is a few instructions of dataflow in one block, over one piece of memory. Every operation on it gives a valid
@@ -42,18 +42,18 @@ struct Dialect {
 };
 
 /// Mostly for a CPU that exists, at a level that people ship.
-Dialect draw_dialect(const Target& target, int version, Random& random);
+Dialect draw_dialect(const Target& target, int version, Dice random);
 
-Tile draw(const Dialect& dialect, Random& random);
+Tile draw(const Dialect& dialect, Dice random);
 /// A few small steps from `parent`, which may be of another dialect. `partner` may be empty.
-Tile mutate(const Tile& parent, const Tile& partner, const Dialect& dialect, Random& random);
+Tile mutate(const Tile& parent, const Tile& partner, const Dialect& dialect, Dice random);
 /// One step away.
-Tile nudge(const Tile& parent, const Dialect& dialect, Random& random);
+Tile nudge(const Tile& parent, const Dialect& dialect, Dice random);
 /// Those with one thing less.
 std::vector<Tile> simplifications(const Tile& tile, const Dialect& dialect);
 
 /// Up to `most` tiles from the blocks of any module, each with what leads to one vector instruction.
-std::vector<Tile> cut(const ir::Module& module, size_t most, Random& random);
+std::vector<Tile> cut(const ir::Module& module, size_t most, Dice random);
 /// The tile that `emit` has written without a setting. Of other IR, the largest tile that `cut` gives, or an empty one.
 Tile read(std::string_view text);
 

@@ -65,10 +65,13 @@ constexpr Row kRows[] = {
 Value grow(TileBuilder& builder, const Value& value) {
   const Type type = value.type;
   // Scalars and very long vectors are soon brought back to a usual shape.
-  if (!type.is_vector() && builder.random.percent(builder.palette.empty() ? 35 : 10)) return put_lanes(builder, value);
-  if (type.bits * type.lanes > 1024 && builder.random.percent(60))
-    return type.is_integer() && builder.random.percent(70) ? narrow(builder, value)
-                                                           : builder.fit(value, type.with_lanes(type.lanes / 2));
+  if (!type.is_vector() &&
+      builder.random.percent(builder.palette.empty() ? chance::kScalarToVector : chance::kScalarToVectorInPalette))
+    return put_lanes(builder, value);
+  if (type.bits * type.lanes > 1024 && builder.random.percent(chance::kShortenLongVector))
+    return type.is_integer() && builder.random.percent(chance::kShortenByNarrowing)
+               ? narrow(builder, value)
+               : builder.fit(value, type.with_lanes(type.lanes / 2));
   const unsigned has = (type.is_integer() ? kInteger : 0U) |
                        (type.is_vector() ? (type.scalable ? kVector : kFixed) : 0U) | (type.bits > 1 ? kNoMask : 0U) |
                        (type.bits <= 64 ? kNarrow : 0U);
@@ -80,7 +83,7 @@ Value grow(TileBuilder& builder, const Value& value) {
       .grow(builder, value);
 }
 
-Op sibling_of(Op op, Random& random) {
+Op sibling_of(Op op, Dice random) {
   if (op == sext || op == zext) return op == sext ? zext : sext;
   for (const auto* family : {&kIntegerPairs, &kShifts, &kDivisions, &kFloatPairs, &kFloatSingles, &kIntegerReductions,
                              &kFunnels, &kCounts, &kBitwise, &kFused}) {
@@ -89,7 +92,7 @@ Op sibling_of(Op op, Random& random) {
   return op;
 }
 
-Predicate draw_predicate(Type type, Random& random) {
+Predicate draw_predicate(Type type, Dice random) {
   const auto [first, last] =
       type.is_float() ? std::pair(Predicate::oeq, Predicate::une) : std::pair(Predicate::eq, Predicate::sle);
   return static_cast<Predicate>(random.between(static_cast<int>(first), static_cast<int>(last)));
@@ -108,23 +111,24 @@ ir::Flags legal_flags(const ir::Instruction& step, int version) {
   return op == fcmp || (step.type.is_float() && (is_binary(op) || is_intrinsic(op))) ? ir::kFastMath : 0U;
 }
 
-ir::Flags draw_flags(const ir::Instruction& step, int version, Random& random) {
-  return legal_flags(step, version) & static_cast<ir::Flags>(random.percent(30) ? ~Bits{0} : random.next());
+ir::Flags draw_flags(const ir::Instruction& step, int version, Dice random) {
+  return legal_flags(step, version) &
+         static_cast<ir::Flags>(random.percent(chance::kAllFlags) ? ~Bits{0} : random.next());
 }
 
-Tile draw(const Dialect& dialect, Random& random) {
+Tile draw(const Dialect& dialect, Dice random) {
   constexpr size_t most_steps = 24;
   TileBuilder builder(dialect, random);
   const Type type = draw_type(dialect, random);
   // Some steps find their operands to be constant only once types are legal, and are folded by other code then.
-  Value value = random.percent(3) ? draw_constant(builder, type) : builder.input(type);
+  Value value = random.percent(chance::kStartFromConstant) ? draw_constant(builder, type) : builder.input(type);
   for (int rows = random.pick({0, 0, 0, 2, 3, 3, 4}); rows > 0; --rows)
     builder.palette.push_back(&random.weighted(kRows, [](const Row& row) { return row.weight; }) - kRows);
   for (int rows = random.pick({1, 2, 2, 3, 3, 3, 4, 4, 5, 6}) + (builder.palette.empty() ? 0 : 1);
        rows > 0 && builder.size() < most_steps; --rows) {
-    const bool branches = random.percent(12);
+    const bool branches = random.percent(chance::kBranchFromEarlier);
     // A second use keeps LLVM from folding a value away, and is where many combines go wrong.
-    if (random.percent(branches ? 50 : 6)) builder.output(value);
+    if (random.percent(branches ? chance::kStoreAtBranch : chance::kStoreOnTheWay)) builder.output(value);
     value = grow(builder, branches ? builder.earlier() : value);
   }
   builder.output(value);

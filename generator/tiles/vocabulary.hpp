@@ -74,7 +74,7 @@ Value rearrange_by_name(TileBuilder& b, const Value& x);
 /// The same work on each lane by itself, for a vectorizer or a back end to put together again.
 Value lane_by_lane(TileBuilder& b, const Value& x);
 
-// In twins.cpp.
+// In unrolled.cpp.
 /// End to end with a twin.
 Value join(TileBuilder& b, const Value& x);
 /// One step on each half, and together again.

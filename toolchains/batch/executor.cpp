@@ -37,9 +37,13 @@ Outcome Executor::compile(const Kernel& kernel, double allowance, const char* wa
 }
 
 Execution Executor::execute(std::string_view object, const Kernel& kernel, std::string* outputs) {
-  Execution execution = with_emulator_as_fallback(kernel, launcher(kernel), [&](const Launcher& where) {
+  const auto run_on = [&](const Launcher& where) {
     return tools_.execute(object, kernel, where, limits_.at_most(2 * patience_), outputs);
-  });
+  };
+  // qemu has no AVX-512, so asking it would only take time.
+  Execution execution = kernel.has_feature("avx512f") && launcher(kernel).is_native()
+                            ? run_on(launcher(kernel))
+                            : with_emulator_as_fallback(kernel, launcher(kernel), run_on);
   on_phase(Phase::running);
   return execution;
 }

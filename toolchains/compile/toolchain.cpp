@@ -19,6 +19,13 @@ bool knows_declaration(const Toolchain& toolchain, std::string_view declaration)
   return !printed.succeeded() || !contains(printed.output, "\ndeclare ") || contains(printed.output, "\nattributes #");
 }
 
+/// The same for many at the cost of one. False also when it cannot tell.
+bool knows_all(const Toolchain& toolchain, std::string_view declarations) {
+  const Exit printed = run({{toolchain.tool("opt"), "-S"}}, declarations);
+  const auto is_bare = [](std::string_view line) { return line.starts_with("declare ") && !contains(line, ") #"); };
+  return printed.succeeded() && std::ranges::none_of(lines(printed.output), is_bare);
+}
+
 }  // namespace
 
 fs::path Toolchain::tool(const std::string& name) const {
@@ -45,11 +52,16 @@ std::optional<std::string> Toolchain::unknown_intrinsic(const ir::Facts& facts) 
   static std::mutex mutex;
   static std::map<std::string, bool> known;
   if (!fs::exists(tool("opt"))) return std::nullopt;
+  const std::scoped_lock lock(mutex);
+  std::string unasked;
+  for (const auto& [name, declaration] : facts.intrinsics) {
+    if (!known.contains(llc.string().append(name))) unasked += declaration + "\n";
+  }
+  const bool are_known = unasked.empty() || knows_all(*this, unasked);
   for (const auto& [name, declaration] : facts.intrinsics) {
     // A version knows an intrinsic for all types or for none.
     const std::string key = llc.string().append(name);
-    const std::scoped_lock lock(mutex);
-    if (!known.contains(key)) known.emplace(key, knows_declaration(*this, declaration));
+    if (!known.contains(key)) known.emplace(key, are_known || knows_declaration(*this, declaration));
     if (!known[key]) return std::string(name);
   }
   return std::nullopt;

@@ -185,7 +185,7 @@ std::vector<std::string> take_stack(const Toolchain& toolchain, const Kernel& ke
     const std::vector<std::string> stack = sample(limits);
     return stack.empty() ? failure.symptom.stack : stack;
   }
-  const double healthy = slow_threshold(kernel.ir.text()) / 10;
+  const double healthy = slow_threshold(kernel.ir.text()) / 20;
   return common_stack(
       {sample(limits.at_most(healthy)), sample(limits.at_most(healthy * 1.3)), sample(limits.at_most(healthy * 1.7))});
 }

@@ -94,11 +94,13 @@ Overrun Watchdog::wait(int descriptor) {
   double idle = 0;
   for (;;) {
     throw_if_stopped();
-    const bool ready = readable(descriptor, kTick);
+    // Measuring takes time too, so a process that has run for long is measured less often.
+    const double tick = std::clamp(std::min(seconds_ / 20, limits_.seconds - seconds_), kTick, 5 * kTick);
+    const bool ready = readable(descriptor, tick);
     if (ready && kept_ == Child::Kept::yes) return Overrun::none;
     busiest_ = {};
     const Use use = measure(pid_, !ready);
-    idle = use.seconds - start_ > seconds_ ? 0 : idle + kTick;
+    idle = use.seconds - start_ > seconds_ ? 0 : idle + tick;
     seconds_ = std::max(seconds_, use.seconds - start_);
     if (ready) return Overrun::none;
     peak_memory_ = std::max(peak_memory_, use.memory);

@@ -40,4 +40,9 @@ std::optional<std::string_view> missing_feature(DecodedFeatures needed, const Ke
   return kDecodedFeatures.at(first);
 }
 
+bool has_foreign_instruction(std::string_view object, const Kernel& kernel) {
+  // A CPU with the last of x86's features has them all, so its code need not be read.
+  return !kernel.has_feature("avx512f") && missing_feature(read_features(object), kernel);
+}
+
 }  // namespace convfuzz

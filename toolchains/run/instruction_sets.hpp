@@ -9,8 +9,6 @@ namespace convfuzz {
 /// certain: the tables do not know its CPU or a feature, or the IR brings machine code of its own.
 std::optional<std::string_view> missing_feature(DecodedFeatures needed, const Kernel& kernel);
 
-inline bool has_foreign_instruction(std::string_view object, const Kernel& kernel) {
-  return missing_feature(read_features(object), kernel).has_value();
-}
+bool has_foreign_instruction(std::string_view object, const Kernel& kernel);
 
 }  // namespace convfuzz

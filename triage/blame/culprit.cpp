@@ -25,6 +25,8 @@ constexpr double kMostSeconds = 4;
 constexpr double kClearingRuns = 10, kClearingShare = 0.9;
 // Breakpoints make a compile this much longer, in seconds.
 constexpr double kTracingSeconds = 3;
+// By then a small compile that never ends has been round its loop, even with breakpoints.
+constexpr double kTracingSecondsOfHang = 0.3;
 
 /// The harness is the same in every variant, and would only blur the difference.
 Kernel kernel_alone(const Kernel& program) {
@@ -112,7 +114,7 @@ class Spectrum {
   std::vector<BlockRecord> records() {
     std::unordered_set<uint32_t> active;
     const bool is_endless = failure_.signature.is_endless();
-    const Limits later = failure_.limits.at_most(2e-3 * protocol::kLateMilliseconds);
+    const Limits later = failure_.limits.at_most(1.4e-3 * protocol::kLateMilliseconds);
     for (const uint32_t address : is_endless ? tracer_.trace_late(failure_.kernel, later).blocks : own_.stack)
       active.insert(tracer_.functions().start_of(address));
     std::vector<BlockRecord> all = records_;
@@ -133,7 +135,7 @@ class Spectrum {
     if (!traced_.insert(digest(as_lit_test(kernel) + option)).second) return {};
     const bool is_endless = fails && failure_.signature.is_endless();
     Trace trace =
-        tracer_.trace(kernel, failure_.limits.at_most(is_endless ? kTracingSeconds / 6 : kTracingSeconds), option);
+        tracer_.trace(kernel, failure_.limits.at_most(is_endless ? kTracingSecondsOfHang : kTracingSeconds), option);
     const bool as_before =
         fails && !failure_.signature.is_wrong() ? trace.outcome.failed() : trace.outcome.verdict == Verdict::ok;
     return as_before ? trace : Trace();
@@ -193,7 +195,36 @@ std::vector<uint32_t> blamed_blocks(const std::vector<RankedFunction>& ranked) {
   return blocks;
 }
 
+bool fails_alike(const ShippedBug& bug, const Cause& cause) {
+  const bool is_crash = bug.signature.kind == Signature::Kind::crash && cause.signature.kind == bug.signature.kind;
+  return bug.kernel.configuration.arch() == cause.arch &&
+         (bug.signature == cause.signature || is_crash || cause.aliases.contains(bug.signature));
+}
+
+/// The one with exactly its operations, types and setting, or null.
+const ShippedBug* same_as_shipped(const Cause& cause) {
+  const auto same = std::ranges::find_if(shipped_bugs(), [&](const ShippedBug& bug) {
+    return fails_alike(bug, cause) && cause_of(bug.kernel, cause.signature).key == cause.key;
+  });
+  return same == shipped_bugs().end() ? nullptr : &*same;
+}
+
 }  // namespace
+
+std::optional<std::pair<KnownBug, Culprit>> recognize_shipped(const Failure& failure, const Cause& cause) {
+  const auto is_it = [&](const ShippedBug& bug) {
+    if (bug.signature != cause.signature || bug.kernel.configuration.arch() != cause.arch || bug.suspect.empty())
+      return false;
+    const Cause other = cause_of(bug.kernel, cause.signature);
+    // A message on an unusual operation says enough.
+    const bool is_named = cause.signature.is_telling() && !cause.unusual().empty() && other.id() == cause.id();
+    return (is_named || other.key == cause.key) && failure.shows(bug.kernel);
+  };
+  const auto bug = std::ranges::find_if(shipped_bugs(), is_it);
+  if (bug == shipped_bugs().end()) return std::nullopt;
+  return {{{bug->file.filename(), bug->url},
+           {.suspects = {bug->suspect}, .note = "as for the shipped bug; `convfuzz minimize` traces this one"}}};
+}
 
 Culprit find_culprit(const Failure& failure, const std::deque<Variant>& variants) {
   const Toolchain& own = failure.toolchain;
@@ -242,19 +273,20 @@ Culprit find_culprit(const Failure& failure, const std::deque<Variant>& variants
 }
 
 std::optional<KnownBug> find_shipped(const Failure& failure, const Culprit& culprit, const Cause& cause) {
+  if (const ShippedBug* same = same_as_shipped(cause)) return KnownBug{same->file.filename(), same->url};
   std::pair<double, const ShippedBug*> best{0, nullptr};
   for (const ShippedBug& bug : shipped_bugs()) {
-    const bool is_crash = bug.signature.kind == Signature::Kind::crash && cause.signature.kind == bug.signature.kind;
-    if (bug.kernel.configuration.arch() != cause.arch ||
-        (bug.signature != cause.signature && !is_crash && !cause.aliases.contains(bug.signature)))
-      continue;
+    if (!fails_alike(bug, cause)) continue;
     const Cause other = cause_of(bug.kernel, cause.signature);
     const bool is_alike = cause.signature.is_telling() ? other.id() == cause.id() : other.pattern() == cause.pattern();
-    double likeness = other.key == cause.key ? 2 : is_alike ? 0.8 : 0;
+    double likeness = is_alike ? 0.8 : 0;
     const auto is_shared = [&](const Family& family) { return has(other.families, family); };
-    if (likeness < 1 && !cause.blame.blocks.empty() && (is_alike || std::ranges::any_of(cause.families, is_shared))) {
+    if (!cause.blame.blocks.empty() && (is_alike || std::ranges::any_of(cause.families, is_shared))) {
       const Failure shipped{failure.tools, *culprit.traced, bug.kernel, failure.signature, failure.limits};
-      const Trace trace = failure.tools.tracer(*culprit.traced).trace(kernel_alone(bug.kernel), shipped.brief());
+      const Trace trace =
+          failure.tools.tracer(*culprit.traced)
+              .trace(kernel_alone(bug.kernel),
+                     failure.limits.at_most(std::max(shipped.brief().seconds, kTracingSecondsOfHang / 2)));
       const auto shared =
           std::ranges::count_if(cause.blame.blocks, [&](uint32_t block) { return has(trace.blocks, block); });
       const double share = static_cast<double>(shared) / static_cast<double>(cause.blame.blocks.size());

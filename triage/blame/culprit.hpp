@@ -15,9 +15,12 @@ struct Culprit {
   std::optional<Toolchain> traced;
 };
 
-/// Traces the kernel and the variants that shrinking has tried, in a twin with symbols if there is one that fails
+/// Traces the kernel and the variants that shrinking has tried, in a build with symbols if there is one that fails
 /// alike.
 Culprit find_culprit(const Failure& failure, const std::deque<Variant>& variants);
+
+/// The shipped bug that it plainly is, with what is known of that. It takes one compile where tracing takes a hundred.
+std::optional<std::pair<KnownBug, Culprit>> recognize_shipped(const Failure& failure, const Cause& cause);
 
 /// The shipped bug that fails in the same way and runs the same guilty code, or else has the same operations.
 std::optional<KnownBug> find_shipped(const Failure& failure, const Culprit& culprit, const Cause& cause);

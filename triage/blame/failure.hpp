@@ -12,7 +12,7 @@ struct Failure {
   Limits limits;
 
   /// Many times what a healthy compile of such a kernel takes. What lasts longer is taken for endless.
-  Limits brief() const { return limits.at_most(slow_threshold(kernel.ir.text()) / (signature.is_endless() ? 14 : 2)); }
+  Limits brief() const { return limits.at_most(slow_threshold(kernel.ir.text()) / (signature.is_endless() ? 25 : 2)); }
   Outcome screen(const Kernel& variant, const std::string& option = "") const {
     return tools.screen(toolchain, variant, toolchain.library.empty() ? limits.at_most(2 * brief().seconds) : brief(),
                         option);

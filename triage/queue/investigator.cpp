@@ -40,11 +40,11 @@ void Investigator::refresh() {
     }
 }
 
-std::optional<Suspect> Investigator::screen(const Kernel& kernel) {
+std::optional<Incident> Investigator::screen(const Kernel& kernel) {
   if (!is_in_scope(kernel)) return std::nullopt;
   Kernel called = kernel;
   if (kernel.source) called.harness = make_harness(*kernel.source);
-  std::optional<Suspect> found;
+  std::optional<Incident> found;
   for (const Toolchain& toolchain : toolchains_ | std::views::reverse) {
     if (found || toolchain.major < kernel.since || lacks(toolchain, kernel)) continue;
     Executor executor(pool_.tools(), toolchain, limits_, 2 * patience);
@@ -57,55 +57,57 @@ std::optional<Suspect> Investigator::screen(const Kernel& kernel) {
   return found;
 }
 
-bool Investigator::fails_on_baseline(const Suspect& suspect) {
+bool Investigator::fails_on_baseline(const Incident& incident) {
   // A compile that is merely slower than the search allows must not count as a failure of the old side.
-  const double seconds = suspect.outcome.signature().is_endless() ? 4 * suspect.outcome.seconds : limits_.seconds;
-  const Outcome old = pool_.tools().screen(all_.front(), suspect.kernel, limits_.at_most(seconds));
+  const double seconds = incident.outcome.signature().is_endless() ? 4 * incident.outcome.seconds : limits_.seconds;
+  const Outcome old = pool_.tools().screen(all_.front(), incident.kernel, limits_.at_most(seconds));
   tally_.spent_on(Tally::minimizing);
   // One bug is often a crash on one version and a hang on the next, but wrong code is another matter.
   return old.failed() && old.verdict != Verdict::slow &&
-         old.signature().is_wrong() == suspect.outcome.signature().is_wrong();
+         old.signature().is_wrong() == incident.outcome.signature().is_wrong();
 }
 
-std::optional<Suspect> Investigator::first_that_fails(const Suspect& suspect, const std::vector<Draft>& drafts) {
+std::optional<Incident> Investigator::first_that_fails(const Incident& incident, const std::vector<Draft>& drafts) {
   // Most often one of the first few does. A failure to compile ends a compile, so the first in order is met first.
-  const size_t together = suspect.outcome.signature().is_endless() ? 1 : 8;
-  std::optional<Suspect> found;
+  const size_t together = incident.outcome.signature().is_endless() ? 1 : 8;
+  std::optional<Incident> found;
   for (size_t start = 0; start < drafts.size() && !found; start += together) {
     const auto some = std::span(drafts).subspan(start, std::min(together, drafts.size() - start));
     std::vector<const Part*> parts;
     for (const Draft& draft : some) parts.push_back(draft.part.get());
-    Executor executor(pool_.tools(), *suspect.toolchain, limits_, patience);
+    Executor executor(pool_.tools(), *incident.toolchain, limits_, patience);
     executor.is_wanted = [&](size_t) { return !found; };
     executor.on_failure = [&](Executor::Failure failure) {
       const Signature signature = failure.outcome.signature();
-      if (found || !failure.part || signature != suspect.outcome.signature()) return;
+      if (found || !failure.part || signature != incident.outcome.signature()) return;
       if (signature.is_wrong() && !failure.kernel.harness) return;
       const Draft& draft = some[*failure.part];
-      Suspect smaller{failure.kernel, suspect.toolchain, failure.outcome, draft.traits, suspect.source, draft.simpler};
+      Incident smaller{failure.kernel, incident.toolchain, failure.outcome,
+                       draft.traits,   incident.source,    draft.simpler};
       // It must not drift to a bug that the old side has too.
       if (all_.size() == toolchains_.size() || !fails_on_baseline(smaller)) found = std::move(smaller);
     };
-    executor.run(parts, suspect.kernel.configuration);
+    executor.run(parts, incident.kernel.configuration);
   }
   return found;
 }
 
-std::optional<Suspect> Investigator::reduce(const Suspect& suspect, const std::function<bool(const Traits&)>& known) {
-  const bool is_hang = suspect.outcome.signature().is_endless();
-  const auto ends = [&](const Suspect& slow) {
+std::optional<Incident> Investigator::reduce(const Incident& incident,
+                                             const std::function<bool(const Traits&)>& known) {
+  const bool is_hang = incident.outcome.signature().is_endless();
+  const auto ends = [&](const Incident& slow) {
     const double longer = std::max(2 * slow.outcome.seconds, slow_threshold(slow.kernel.ir.text()) / 4);
     return !is_endless(pool_.tools().compile(*slow.toolchain, {slow.kernel}, limits_.at_most(longer)).verdict);
   };
-  if (is_hang && ends(suspect)) {
+  if (is_hang && ends(incident)) {
     tally_.spent_on(Tally::timeouts);
     return std::nullopt;
   }
-  Suspect small = suspect;
+  Incident small = incident;
   while (small.simpler) {
     std::vector<Draft> drafts = small.simpler();
     std::ranges::stable_partition(drafts, [&](const Draft& draft) { return !known(draft.traits); });
-    std::optional<Suspect> smaller = first_that_fails(small, drafts);
+    std::optional<Incident> smaller = first_that_fails(small, drafts);
     if (!smaller) break;
     small = std::move(*smaller);
   }
@@ -115,25 +117,26 @@ std::optional<Suspect> Investigator::reduce(const Suspect& suspect, const std::f
 }
 
 /// A bug is named and blamed on the newest version that has it, so that blames compare.
-Suspect Investigator::on_newest_version(const Suspect& suspect) {
-  if (is_endless(suspect.outcome.verdict)) return suspect;
+Incident Investigator::on_newest_version(const Incident& incident) {
+  if (is_endless(incident.outcome.verdict)) return incident;
   for (const Toolchain& toolchain : toolchains_ | std::views::reverse) {
-    if (toolchain.llc == suspect.toolchain->llc) break;
-    Outcome outcome = pool_.tools().screen(toolchain, suspect.kernel, limits_.at_most(kGlance));
-    if (outcome.signature() == suspect.outcome.signature()) return {suspect.kernel, &toolchain, std::move(outcome)};
+    if (toolchain.llc == incident.toolchain->llc) break;
+    Outcome outcome = pool_.tools().screen(toolchain, incident.kernel, limits_.at_most(kGlance));
+    if (outcome.signature() == incident.outcome.signature()) return {incident.kernel, &toolchain, std::move(outcome)};
   }
-  return suspect;
+  return incident;
 }
 
 /// Says how long shrinking may take, and when a result adds nothing to the store.
-void Investigator::limit(Investigation& investigation, const Suspect& suspect, int attempt) {
+void Investigator::limit(Investigation& investigation, const Incident& incident, int attempt) {
   const bool is_first = attempt == 0, is_last = attempt > 1;
   investigation.longest = (is_last ? 10 : 1) * std::max(kShrinkingSeconds, limits_.seconds);
   // What is small from the start and takes this long is flaky, and will get little smaller.
-  if (is_first && !is_endless(suspect.outcome.verdict) && suspect.kernel.ir.facts().kernel_instructions < kBloated)
+  if (is_first && !is_endless(incident.outcome.verdict) && incident.kernel.ir.facts().kernel_instructions < kBloated)
     investigation.longest = kFirstPatience;
-  const bool is_hasty = is_first && !suspect.toolchain->library.empty();
+  const bool is_hasty = is_first && !incident.toolchain->library.empty();
   investigation.patience = is_last ? 0 : is_hasty ? kFirstPatience : investigation.longest;
+  investigation.spares_shipped_bugs = true;
   investigation.is_stored = [this](const Cause& cause) {
     refresh();
     // Blame mostly parts what only looks alike where there is no message.
@@ -148,9 +151,9 @@ void Investigator::limit(Investigation& investigation, const Suspect& suspect, i
   };
 }
 
-Conclusion Investigator::investigate(const Suspect& suspect, int attempt) {
+Conclusion Investigator::investigate(const Incident& incident, int attempt) {
   using Kind = Conclusion::Kind;
-  const Suspect lead = on_newest_version(suspect);
+  const Incident lead = on_newest_version(incident);
   std::vector<Observed> observed =
       right_versions(pool_.tools(), lead.kernel, all_, *lead.toolchain, limits_.at_most(patience * kGlance));
   observed.push_back({lead.toolchain, lead.outcome});
@@ -179,12 +182,12 @@ Conclusion Investigator::investigate(const Suspect& suspect, int attempt) {
     const auto& [kernel, toolchain] = bystander;
     const auto own = std::ranges::find(toolchains_, toolchain->llc, &Toolchain::llc);
     // Shrinking IR that a user wrote can make kernels that no compiler need take.
-    if (!suspect.kernel.source || own == toolchains_.end() ||
+    if (!incident.kernel.source || own == toolchains_.end() ||
         archive_.catalogue().find(kernel.configuration.arch(), signature))
       continue;
     Outcome outcome = pool_.tools().screen(*own, kernel, limits_.at_most(kGlance));
     if (outcome.signature() == signature)
-      conclusion.bystanders.push_back({kernel, &*own, std::move(outcome), traits_of(kernel), suspect.source});
+      conclusion.bystanders.push_back({kernel, &*own, std::move(outcome), traits_of(kernel), incident.source});
   }
   tally_.change([&](Tally& tally) { tally.blame_seconds += investigation.blame_seconds(); });
   const bool has_waited = is_endless(lead.outcome.verdict) && conclusion.kind != Kind::put_off;
@@ -203,12 +206,13 @@ void Investigator::keep(Investigation& investigation, Conclusion& conclusion) {
   conclusion.worth = (finding.verdict == Verdict::wrong ? 3 : 1) * (finding.cpus && finding.cpus->empty() ? 0.1 : 1);
 }
 
-void Investigator::note_doubt(const Suspect& suspect, const Ruling& ruling) {
+void Investigator::note_doubt(const Incident& incident, const Ruling& ruling) {
   const Outcome& outcome = ruling.outcome;
   if (ruling.kind == Ruling::Kind::unblamed) {
     tally_.count(&Tally::unblamed);
-    store_.keep_own_bug(suspect.kernel, fmt::format("; {}\n{}", outcome.summary(), as_lit_test(suspect.kernel)), ".ll");
-  } else if (outcome.verdict == Verdict::ok && !is_right(outcome, suspect.kernel)) {
+    store_.keep_own_bug(incident.kernel, fmt::format("; {}\n{}", outcome.summary(), as_lit_test(incident.kernel)),
+                        ".ll");
+  } else if (outcome.verdict == Verdict::ok && !is_right(outcome, incident.kernel)) {
     tally_.change([&](Tally& tally) { ++tally.not_run[outcome.execution.not_run.reason]; });
   }
 }

@@ -2,21 +2,21 @@
 #include "corpus/store/archive.hpp"
 #include "corpus/store/live_tally.hpp"
 #include "triage/investigation.hpp"
-#include "triage/queue/suspect.hpp"
+#include "triage/queue/incident.hpp"
 
 namespace convfuzz {
 
-/// Examines a campaign's suspects with real toolchains, and stores the findings.
+/// Examines a campaign's incidents with real toolchains, and stores the findings.
 class Investigator : public Examiner {
  public:
   /// `toolchains` are oldest first. With a `baseline`, a finding must be right on that.
   Investigator(const Store& store, std::span<const Toolchain> toolchains, const std::optional<Toolchain>& baseline,
                Limits limits, LiveTally& tally);
 
-  std::optional<Suspect> screen(const Kernel& kernel) override;
-  bool fails_on_baseline(const Suspect& suspect) override;
-  std::optional<Suspect> reduce(const Suspect& suspect, const std::function<bool(const Traits&)>& known) override;
-  Conclusion investigate(const Suspect& suspect, int attempt) override;
+  std::optional<Incident> screen(const Kernel& kernel) override;
+  bool fails_on_baseline(const Incident& incident) override;
+  std::optional<Incident> reduce(const Incident& incident, const std::function<bool(const Traits&)>& known) override;
+  Conclusion investigate(const Incident& incident, int attempt) override;
 
   /// Takes in the reproducers that others have stored, and tells `on_stored` of each.
   void refresh();
@@ -29,11 +29,11 @@ class Investigator : public Examiner {
   double patience = 1;  ///< See Executor.
 
  private:
-  std::optional<Suspect> first_that_fails(const Suspect& suspect, const std::vector<Draft>& drafts);
-  Suspect on_newest_version(const Suspect& suspect);
-  void limit(Investigation& investigation, const Suspect& suspect, int attempt);
+  std::optional<Incident> first_that_fails(const Incident& incident, const std::vector<Draft>& drafts);
+  Incident on_newest_version(const Incident& incident);
+  void limit(Investigation& investigation, const Incident& incident, int attempt);
   void keep(Investigation& investigation, Conclusion& conclusion);
-  void note_doubt(const Suspect& suspect, const Ruling& ruling);
+  void note_doubt(const Incident& incident, const Ruling& ruling);
 
   const Store& store_;
   std::span<const Toolchain> toolchains_;

@@ -14,15 +14,15 @@ namespace {
 constexpr double kShare = 0.18, kYoungShare = 0.5, kHeadStart = 5, kYoungSeconds = 30;
 // What a step costs, against the investigation of a small crash.
 constexpr double kCostToReduce = 0.1, kCostOfWrongCode = 0.5, kCostOfCase = 2, kCostOfAnotherAttempt = 4;
-// Past this many suspects that look alike, one that resembles others is only counted.
+// Past this many incidents that look alike, one that resembles others is only counted.
 constexpr ptrdiff_t kMostAlike = 32;
 
-/// From 0 to 1: how likely a suspect is to repeat a failure that looked alike and needed the `earlier` operations.
-double resemblance(const Signature& signature, const std::vector<uint32_t>& earlier, const Traits& suspect) {
-  const auto is_shared = [&](uint32_t operation) { return std::ranges::binary_search(suspect.operations, operation); };
+/// From 0 to 1: how likely an incident is to repeat a failure that looked alike and needed the `earlier` operations.
+double resemblance(const Signature& signature, const std::vector<uint32_t>& earlier, const Traits& incident) {
+  const auto is_shared = [&](uint32_t operation) { return std::ranges::binary_search(incident.operations, operation); };
   const double shared = static_cast<double>(std::ranges::count_if(earlier, is_shared));
   const double overlap =
-      earlier.empty() ? (suspect.operations.empty() ? 1 : 0) : shared / static_cast<double>(earlier.size());
+      earlier.empty() ? (incident.operations.empty() ? 1 : 0) : shared / static_cast<double>(earlier.size());
   return std::max(overlap * overlap * overlap, signature.is_telling() ? 0.3 : 0);
 }
 
@@ -30,7 +30,7 @@ double resemblance(const Signature& signature, const std::vector<uint32_t>& earl
 std::optional<Descriptor> claim(const fs::path& file) {
   const int number = open(file.c_str(), O_RDONLY | O_CLOEXEC);
   if (number < 0) return std::nullopt;
-  Descriptor held(number, "cannot open a suspect");
+  Descriptor held(number, "cannot open an incident");
   // Where a file system has no locks, the worst that follows is work done twice.
   const bool is_taken = flock(number, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
   if (is_taken || !fs::exists(file)) return std::nullopt;
@@ -51,19 +51,19 @@ double TriageQueue::budget(double age) {
   return std::max(kShare * age, std::min(kHeadStart + kYoungShare * age, kYoungSeconds));
 }
 
-TriageQueue::Admission TriageQueue::add(Suspect suspect) {
+TriageQueue::Admission TriageQueue::add(Incident incident) {
   tally_.count(&Tally::failures);
-  return admit(std::move(suspect), {});
+  return admit(std::move(incident), {});
 }
 
-TriageQueue::Admission TriageQueue::admit(Suspect suspect, fs::path file) {
+TriageQueue::Admission TriageQueue::admit(Incident incident, fs::path file) {
   Admission admission;
   double familiarity = 0;
-  if (Triggers::Trigger* trigger = triggers_.match(appearance_of(suspect), suspect.traits)) {
+  if (Triggers::Trigger* trigger = triggers_.match(appearance_of(incident), incident.traits)) {
     admission = {false, trigger->traits};
     // A new bug can hide behind a known one, so some repeats are examined all the same: fewer, the more there are.
     familiarity = std::sqrt(static_cast<double>(++trigger->repeats));
-    const bool has_more = suspect.traits != trigger->traits;
+    const bool has_more = incident.traits != trigger->traits;
     if (!has_more || random_.below(static_cast<size_t>(familiarity)) != 0) {
       count_repeat(*trigger);
       remove_own_file(file);
@@ -71,24 +71,24 @@ TriageQueue::Admission TriageQueue::admit(Suspect suspect, fs::path file) {
     }
   }
   // On disk first: if this process is killed or runs out of time, it is taken up later.
-  if (file.empty()) file = Store::put(store_.pending(), suspect.kernel);
+  if (file.empty()) file = Store::put(store_.pending(), incident.kernel);
   seen_files_.insert(file);
-  if (options_.is_gate && examiner_.fails_on_baseline(suspect)) {
+  if (options_.is_gate && examiner_.fails_on_baseline(incident)) {
     tally_.count(&Tally::failing_in_both);
     remove_own_file(file);
     return {false};
   }
-  const Step step = suspect.simpler || suspect.outcome.signature().is_endless() ? Step::reduce : Step::investigate;
-  enqueue(std::move(suspect), step, std::move(file), familiarity);
+  const Step step = incident.simpler || incident.outcome.signature().is_endless() ? Step::reduce : Step::investigate;
+  enqueue(std::move(incident), step, std::move(file), familiarity);
   return admission;
 }
 
-void TriageQueue::enqueue(Suspect suspect, Step step, fs::path file, double familiarity) {
-  const Appearance appearance = appearance_of(suspect);
+void TriageQueue::enqueue(Incident incident, Step step, fs::path file, double familiarity) {
+  const Appearance appearance = appearance_of(incident);
   if (std::ranges::count(entries_, file, &Entry::file) > 0) return;
   for (const auto& [operations, count] : looks_[{step, appearance}])
-    familiarity += count * resemblance(appearance.signature, operations, suspect.traits);
-  entries_.push_back({std::move(file), std::move(suspect), appearance, step, 0, familiarity});
+    familiarity += count * resemblance(appearance.signature, operations, incident.traits);
+  entries_.push_back({std::move(file), std::move(incident), appearance, step, 0, familiarity});
   if (!options_.is_gate) make_room(appearance);
 }
 
@@ -99,13 +99,13 @@ void TriageQueue::make_room(const Appearance& appearance) {
   for (auto entry = entries_.begin(); entry != entries_.end(); ++entry) {
     if (entry->appearance != appearance) continue;
     // A message says what is wrong. Without one, new operations may well mean a new bug.
-    const bool is_first = waiting.insert(entry->suspect.traits.operations).second;
+    const bool is_first = waiting.insert(entry->incident.traits.operations).second;
     const bool is_spare = appearance.signature.is_telling() || !is_first || entry->familiarity >= 1;
     if (is_spare && (worst == entries_.end() || entry->familiarity >= worst->familiarity)) worst = entry;
   }
   if (worst == entries_.end()) return;
-  triggers_.withdraw(appearance, worst->suspect.traits);
-  if (Triggers::Trigger* trigger = triggers_.match(appearance, worst->suspect.traits)) count_repeat(*trigger);
+  triggers_.withdraw(appearance, worst->incident.traits);
+  if (Triggers::Trigger* trigger = triggers_.match(appearance, worst->incident.traits)) count_repeat(*trigger);
   remove(worst);
 }
 
@@ -119,7 +119,7 @@ void TriageQueue::note_look(Step step, const Appearance& appearance, const Trait
   looks_[{step, appearance}][traits.operations] += weight;
   for (Entry& entry : entries_) {
     if (entry.step == step && entry.appearance == appearance)
-      entry.familiarity += weight * resemblance(appearance.signature, traits.operations, entry.suspect.traits);
+      entry.familiarity += weight * resemblance(appearance.signature, traits.operations, entry.incident.traits);
   }
 }
 
@@ -155,14 +155,14 @@ void TriageQueue::look_at_store() {
 /// The expected cost of something new. The least goes first.
 double TriageQueue::rank(const Entry& entry) const {
   const Signature& signature = entry.appearance.signature;
-  const Configuration& configuration = entry.suspect.kernel.configuration;
+  const Configuration& configuration = entry.incident.kernel.configuration;
   double cost = entry.step == Step::reduce ? kCostToReduce : std::pow(kCostOfAnotherAttempt, entry.attempt);
   if (signature.is_wrong()) cost *= kCostOfWrongCode;
   if (signature.is_endless()) cost *= entry.step == Step::reduce ? 10 : 1 + options_.timeout / 2;
-  if (entry.suspect.kernel.source) cost *= kCostOfCase;
+  if (entry.incident.kernel.source) cost *= kCostOfCase;
   // Fewer people ship these.
   if (configuration.level == 0 || !configuration.features.empty()) cost *= 2;
-  return cost * (1 + entry.familiarity) * (1 + 0.02 * static_cast<double>(entry.suspect.traits.exact.size()));
+  return cost * (1 + entry.familiarity) * (1 + 0.02 * static_cast<double>(entry.incident.traits.exact.size()));
 }
 
 bool TriageQueue::has_time_for(const Entry& entry) const {
@@ -203,8 +203,8 @@ void TriageQueue::take_up(const fs::path& file) {
   const auto claimed = claim(file);
   const std::optional<Kernel> kernel = claimed ? Store::get(file) : std::nullopt;
   if (!kernel) return;
-  if (std::optional<Suspect> suspect = examiner_.screen(*kernel)) {
-    admit(std::move(*suspect), file);
+  if (std::optional<Incident> incident = examiner_.screen(*kernel)) {
+    admit(std::move(*incident), file);
     return;
   }
   // One that passes here may be waiting for another version or target, so it stays for a month.
@@ -214,9 +214,9 @@ void TriageQueue::take_up(const fs::path& file) {
 
 void TriageQueue::reduce(Entries::iterator entry) {
   const Appearance appearance = entry->appearance;
-  std::optional<Suspect> small = examiner_.reduce(
-      entry->suspect, [&](const Traits& traits) { return triggers_.match(appearance, traits) != nullptr; });
-  note_look(Step::reduce, appearance, (small ? *small : entry->suspect).traits, 1);
+  std::optional<Incident> small = examiner_.reduce(
+      entry->incident, [&](const Traits& traits) { return triggers_.match(appearance, traits) != nullptr; });
+  note_look(Step::reduce, appearance, (small ? *small : entry->incident).traits, 1);
   if (!small) return remove(entry);
   Triggers::Trigger* known = triggers_.match(appearance, small->traits);
   if (known != nullptr && known->traits == small->traits) {
@@ -234,11 +234,11 @@ void TriageQueue::reduce(Entries::iterator entry) {
 void TriageQueue::investigate(Entries::iterator entry) {
   using enum Conclusion::Kind;
   const double begin = options_.clock();
-  const Suspect& suspect = entry->suspect;
-  Conclusion conclusion = examiner_.investigate(suspect, entry->attempt);
-  if (on_conclusion) on_conclusion(suspect, conclusion, options_.clock() - begin);
+  const Incident& incident = entry->incident;
+  Conclusion conclusion = examiner_.investigate(incident, entry->attempt);
+  if (on_conclusion) on_conclusion(incident, conclusion, options_.clock() - begin);
   // Most of a case's traits are beside the point.
-  const Traits& needed = conclusion.smallest && suspect.kernel.source ? *conclusion.smallest : suspect.traits;
+  const Traits& needed = conclusion.smallest && incident.kernel.source ? *conclusion.smallest : incident.traits;
   note_look(Step::investigate, entry->appearance, needed, conclusion.kind == found ? 1 : 2);
   if (!conclusion.finding.empty()) {
     Triggers::Trigger& trigger = triggers_.at(entry->appearance, needed);
@@ -246,7 +246,7 @@ void TriageQueue::investigate(Entries::iterator entry) {
     count_repeat(trigger);
     if (conclusion.smallest) triggers_.at(entry->appearance, *conclusion.smallest).finding = conclusion.finding;
   } else if (conclusion.kind != put_off) {
-    triggers_.withdraw(entry->appearance, suspect.traits);
+    triggers_.withdraw(entry->appearance, incident.traits);
   }
   if (conclusion.kind == put_off) {
     ++entry->attempt;
@@ -255,7 +255,7 @@ void TriageQueue::investigate(Entries::iterator entry) {
   } else {
     remove(entry);
   }
-  for (Suspect& bystander : conclusion.bystanders) add(std::move(bystander));
+  for (Incident& bystander : conclusion.bystanders) add(std::move(bystander));
 }
 
 }  // namespace convfuzz

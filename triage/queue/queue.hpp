@@ -6,8 +6,8 @@
 namespace convfuzz {
 
 /// The failures that wait to become findings. Each is a file in the store's `pending/`, so any job of any campaign can
-/// take it up. A suspect is first reduced, which is quick, and then investigated, which is not. Whatever is least like
-/// what has been looked at goes first.
+/// take it up. An incident is first reduced, which is quick, and then investigated, which is not. Whatever is least
+/// like what has been looked at goes first.
 class TriageQueue {
  public:
   struct Options {
@@ -31,8 +31,8 @@ class TriageQueue {
     std::optional<Traits> trigger;  ///< Those of the earlier failure that it was taken for.
   };
   /// Counts a failure, and keeps it unless it is recognized.
-  Admission add(Suspect suspect);
-  /// Takes one step with one suspect. False when there is none, or no time for it. Throws Interrupted.
+  Admission add(Incident incident);
+  /// Takes one step with one incident. False when there is none, or no time for it. Throws Interrupted.
   bool work();
 
   /// From now on failures like this finding's are recognized.
@@ -42,13 +42,13 @@ class TriageQueue {
   size_t size() const { return entries_.size(); }
 
   /// Is told what each investigation came to, and how long it took.
-  std::function<void(const Suspect&, const Conclusion&, double seconds)> on_conclusion;
+  std::function<void(const Incident&, const Conclusion&, double seconds)> on_conclusion;
 
  private:
   enum class Step { reduce, investigate };
   struct Entry {
     fs::path file;
-    Suspect suspect;
+    Incident incident;
     Appearance appearance;
     Step step = Step::investigate;
     int attempt = 0;
@@ -58,8 +58,8 @@ class TriageQueue {
   /// For each set of operations, how often it has been looked at.
   using Looks = std::map<std::vector<uint32_t>, double>;
 
-  Admission admit(Suspect suspect, fs::path file);
-  void enqueue(Suspect suspect, Step step, fs::path file, double familiarity = 0);
+  Admission admit(Incident incident, fs::path file);
+  void enqueue(Incident incident, Step step, fs::path file, double familiarity = 0);
   void make_room(const Appearance& appearance);
   void remove(Entries::iterator entry);
   void note_look(Step step, const Appearance& appearance, const Traits& traits, double weight);

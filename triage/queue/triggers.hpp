@@ -1,7 +1,7 @@
 #pragma once
 #include <list>
 
-#include "triage/queue/suspect.hpp"
+#include "triage/queue/incident.hpp"
 
 namespace convfuzz {
 

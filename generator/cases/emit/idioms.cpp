@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "support/text.hpp"
-#include "targets/features.hpp"
+#include "targets/intrinsics.hpp"
 
 namespace convfuzz::gen {
 namespace {
@@ -155,33 +155,32 @@ constexpr Idiom kIdioms[] = {
     {"partial_reduce", by_partial_reduce},
     {"saturating_pairs", by_saturating_pairs, 2, true, u8, i8, i32},
     {"saturating_pairs", by_saturating_pairs, 2, true, u8, i8, i16},
-    {"pmaddwd", in_pieces<pmaddwd>, 2, true, i16, i16, i32, "avx512bw", 16, "x86.avx512.pmaddw.d.512"},
-    {"pmaddwd", in_pieces<pmaddwd>, 2, true, i16, i16, i32, "avx2", 8, "x86.avx2.pmadd.wd"},
-    {"pmaddwd", in_pieces<pmaddwd>, 2, true, i16, i16, i32, "sse2", 4, "x86.sse2.pmadd.wd"},
-    {"pmaddubsw", in_pieces<pmaddubsw>, 4, true, u8, i8, i32, "avx512bw", 16, "x86.avx512.pmaddubs.w.512"},
-    {"pmaddubsw", in_pieces<pmaddubsw>, 4, true, u8, i8, i32, "avx2", 8, "x86.avx2.pmadd.ub.sw"},
-    {"pmaddubsw", in_pieces<pmaddubsw>, 4, true, u8, i8, i32, "ssse3", 4, "x86.ssse3.pmadd.ub.sw.128"},
-    {"vpdpbusd", kWords, 4, true, u8, i8, i32, "avx512vnni", 16, "x86.avx512.vpdpbusd.512"},
-    {"vpdpbusd", kWords, 4, true, u8, i8, i32, "avx512vnni avx512vl", 8, "x86.avx512.vpdpbusd.256"},
-    {"vpdpbusd", kWords, 4, true, u8, i8, i32, "avxvnni", 8, "x86.avx512.vpdpbusd.256"},
-    {"vpdpbusd", kWords, 4, true, u8, i8, i32, "avxvnni", 4, "x86.avx512.vpdpbusd.128"},
-    {"vpdpwssd", kWords, 2, true, i16, i16, i32, "avx512vnni", 16, "x86.avx512.vpdpwssd.512"},
-    {"vpdpwssd", kWords, 2, true, i16, i16, i32, "avxvnni", 8, "x86.avx512.vpdpwssd.256"},
-    {"dpbf16ps", kWords, 2, true, bf16, bf16, f32, "avx512bf16", 16, "x86.avx512bf16.dpbf16ps.512"},
-    {"smull", in_pieces<multiply_long>, 2, true, i8, i8, i32, "neon", 4, "aarch64.neon.smull", "v8i16"},
-    {"umull", in_pieces<multiply_long>, 2, true, u8, u8, i32, "neon", 4, "aarch64.neon.umull", "v8i16"},
-    {"sdot", kAccumulating, 4, true, i8, i8, i32, "dotprod", 4, "aarch64.neon.sdot", "v4i32.v16i8"},
-    {"sdot", kAccumulating, 4, true, i8, i8, i32, "dotprod", 2, "aarch64.neon.sdot", "v2i32.v8i8"},
-    {"sdot", kAccumulating, 4, true, i8, i8, i32, "sve", 4, "aarch64.sve.sdot", "nxv4i32", true},
-    {"sdot", kAccumulating, 4, true, i16, i16, i64, "sve", 2, "aarch64.sve.sdot", "nxv2i64", true},
-    {"udot", kAccumulating, 4, true, u8, u8, i32, "dotprod", 4, "aarch64.neon.udot", "v4i32.v16i8"},
-    {"udot", kAccumulating, 4, true, u8, u8, i32, "sve", 4, "aarch64.sve.udot", "nxv4i32", true},
-    {"usdot", kAccumulating, 4, true, u8, i8, i32, "i8mm", 4, "aarch64.neon.usdot", "v4i32.v16i8"},
-    {"smmla", kMatrix, 8, true, i8, i8, i32, "i8mm", 2, "aarch64.neon.smmla", "v4i32.v16i8"},
-    {"ummla", kMatrix, 8, true, u8, u8, i32, "i8mm", 2, "aarch64.neon.ummla", "v4i32.v16i8"},
-    {"usmmla", kMatrix, 8, true, u8, i8, i32, "i8mm", 2, "aarch64.neon.usmmla", "v4i32.v16i8"},
-    {"bfdot", kAccumulating, 2, true, bf16, bf16, f32, "bf16", 4, "aarch64.neon.bfdot", "v4f32.v8bf16"},
-    {"fmlal", in_pieces<fmlal>, 2, true, f16, f16, f32, "fp16fml", 4, "aarch64.neon.fmlal", "v4f32.v8f16"},
+    {"pmaddwd", in_pieces<pmaddwd>, 2, true, i16, i16, i32, 16, "x86.avx512.pmaddw.d.512"},
+    {"pmaddwd", in_pieces<pmaddwd>, 2, true, i16, i16, i32, 8, "x86.avx2.pmadd.wd"},
+    {"pmaddwd", in_pieces<pmaddwd>, 2, true, i16, i16, i32, 4, "x86.sse2.pmadd.wd"},
+    {"pmaddubsw", in_pieces<pmaddubsw>, 4, true, u8, i8, i32, 16, "x86.avx512.pmaddubs.w.512"},
+    {"pmaddubsw", in_pieces<pmaddubsw>, 4, true, u8, i8, i32, 8, "x86.avx2.pmadd.ub.sw"},
+    {"pmaddubsw", in_pieces<pmaddubsw>, 4, true, u8, i8, i32, 4, "x86.ssse3.pmadd.ub.sw.128"},
+    {"vpdpbusd", kWords, 4, true, u8, i8, i32, 16, "x86.avx512.vpdpbusd.512"},
+    {"vpdpbusd", kWords, 4, true, u8, i8, i32, 8, "x86.avx512.vpdpbusd.256"},
+    {"vpdpbusd", kWords, 4, true, u8, i8, i32, 4, "x86.avx512.vpdpbusd.128"},
+    {"vpdpwssd", kWords, 2, true, i16, i16, i32, 16, "x86.avx512.vpdpwssd.512"},
+    {"vpdpwssd", kWords, 2, true, i16, i16, i32, 8, "x86.avx512.vpdpwssd.256"},
+    {"dpbf16ps", kWords, 2, true, bf16, bf16, f32, 16, "x86.avx512bf16.dpbf16ps.512"},
+    {"smull", in_pieces<multiply_long>, 2, true, i8, i8, i32, 4, "aarch64.neon.smull", "v8i16"},
+    {"umull", in_pieces<multiply_long>, 2, true, u8, u8, i32, 4, "aarch64.neon.umull", "v8i16"},
+    {"sdot", kAccumulating, 4, true, i8, i8, i32, 4, "aarch64.neon.sdot", "v4i32.v16i8"},
+    {"sdot", kAccumulating, 4, true, i8, i8, i32, 2, "aarch64.neon.sdot", "v2i32.v8i8"},
+    {"sdot", kAccumulating, 4, true, i8, i8, i32, 4, "aarch64.sve.sdot", "nxv4i32", true},
+    {"sdot", kAccumulating, 4, true, i16, i16, i64, 2, "aarch64.sve.sdot", "nxv2i64", true},
+    {"udot", kAccumulating, 4, true, u8, u8, i32, 4, "aarch64.neon.udot", "v4i32.v16i8"},
+    {"udot", kAccumulating, 4, true, u8, u8, i32, 4, "aarch64.sve.udot", "nxv4i32", true},
+    {"usdot", kAccumulating, 4, true, u8, i8, i32, 4, "aarch64.neon.usdot", "v4i32.v16i8"},
+    {"smmla", kMatrix, 8, true, i8, i8, i32, 2, "aarch64.neon.smmla", "v4i32.v16i8"},
+    {"ummla", kMatrix, 8, true, u8, u8, i32, 2, "aarch64.neon.ummla", "v4i32.v16i8"},
+    {"usmmla", kMatrix, 8, true, u8, i8, i32, 2, "aarch64.neon.usmmla", "v4i32.v16i8"},
+    {"bfdot", kAccumulating, 2, true, bf16, bf16, f32, 4, "aarch64.neon.bfdot", "v4f32.v8bf16"},
+    {"fmlal", in_pieces<fmlal>, 2, true, f16, f16, f32, 4, "aarch64.neon.fmlal", "v4f32.v8f16"},
 };
 
 bool factor_fits(const Factor& factor, Element element) {
@@ -216,16 +215,9 @@ std::string_view misfit(const Idiom& idiom, const Case& subject, const Arithmeti
 std::span<const Idiom> idioms() { return kIdioms; }
 
 bool is_available(const Idiom& idiom, const Configuration& configuration) {
-  if (idiom.features.empty()) return true;
-  if (!idiom.intrinsic.empty() && !idiom.intrinsic.starts_with(name(configuration.arch()))) return false;
-  // What goes with a removed feature differs between versions, and so does whether adding an AVX-512 feature to a
-  // CPU gives it 512-bit registers. An instruction that then cannot be selected would be no bug.
-  const auto removes = [](const std::string& feature) { return feature.starts_with('-'); };
-  if (has_foreign_cpu(configuration) || std::ranges::any_of(configuration.features, removes)) return false;
-  Configuration certain = configuration;
-  if (idiom.features.starts_with("avx512")) certain.features.clear();
-  const auto enabled = enabled_features(certain);
-  return std::ranges::all_of(split(idiom.features), [&](const std::string& name) { return enabled.contains(name); });
+  if (idiom.intrinsic.empty()) return true;
+  const ir::Name callee(fmt::format("@llvm.{}{}{}", idiom.intrinsic, idiom.suffix.empty() ? "" : ".", idiom.suffix));
+  return CertainFeatures(configuration).allow(*find_intrinsic(callee));
 }
 
 const Idiom& choose_idiom(const Case& subject, const Arithmetic& arithmetic) {

@@ -17,8 +17,7 @@ struct Idiom {
   Element input = Element::u8;
   Element weight = Element::i8;
   Element accumulator = Element::i32;
-  /// The rest is for a target's intrinsic.
-  std::string_view features;
+  /// The rest is for a target's intrinsic, which must be in targets/intrinsics.cpp.
   int lanes = 0;
   std::string_view intrinsic;
   std::string_view suffix;

@@ -20,8 +20,8 @@ bool can_double(Type type) {
 
 }  // namespace
 
-Value TileBuilder::twin(const Value& value, int depth, Pairs given) {
-  bool may_vary = random.percent(45);
+Value TileBuilder::make_alike(const Value& value, int depth, Pairs given) {
+  bool may_vary = random.percent(chance::kVaryCopy);
   return copy(value, depth, given, may_vary);
 }
 
@@ -40,13 +40,13 @@ Value TileBuilder::copy(const Value& value, int depth, Pairs& copies, bool& may_
       made = add(std::move(step));
     }
   } else if (depth == 0) {
-    if (random.percent(65)) made = input(value.type);
+    if (random.percent(chance::kFreshInputInCopy)) made = input(value.type);
   } else {
     for (size_t index = 0; index < step.operands.size(); ++index) {
       if (address_operand(step.op) != index)
         step.operands[index] = copy(step.operands[index], depth - 1, copies, may_vary);
     }
-    if (may_vary && random.percent(50)) {
+    if (may_vary && random.coin()) {
       may_vary = false;
       vary(*this, step);
     }
@@ -57,9 +57,9 @@ Value TileBuilder::copy(const Value& value, int depth, Pairs& copies, bool& may_
 
 Value join(TileBuilder& b, const Value& x) {
   Value whole = x;
-  for (bool first = true; can_double(whole.type) && (first || b.random.percent(25)); first = false) {
-    const Value other = b.twin(whole, first ? b.random.pick({1, 2, kWhole}) : kWhole);
-    whole = b.random.percent(80) ? concatenated(b, whole, other) : concatenated(b, other, whole);
+  for (bool first = true; can_double(whole.type) && (first || b.random.percent(chance::kJoinAgain)); first = false) {
+    const Value other = b.make_alike(whole, first ? b.random.pick({1, 2, kWhole}) : kWhole);
+    whole = b.random.percent(chance::kJoinInOrder) ? concatenated(b, whole, other) : concatenated(b, other, whole);
   }
   return whole;
 }
@@ -68,7 +68,7 @@ Value by_halves(TileBuilder& b, const Value& x) {
   const int count = x.type.lanes / 2;
   if (count == 0) return x;
   const Value low = b.slice(x, 0, count), high = b.slice(x, count, count);
-  const Value first = grow(b, low), second = b.twin(first, kWhole, {{low.name, high}});
+  const Value first = grow(b, low), second = b.make_alike(first, kWhole, {{low.name, high}});
   return can_double(first.type) ? concatenated(b, first, second)
                                 : b.apply(first.type.is_float() ? fadd : add, {first, second});
 }
@@ -78,12 +78,11 @@ Value by_pixels(TileBuilder& b, const Value& x) {
   if (lanes * ways > 64 || !is_plain_in_memory(x.type)) return x;
   const Type all = x.type.with_lanes(lanes * ways);
   const Value pixels = b.load(all, b.place(all)), channel = b.slice(pixels, 0, lanes, ways);
-  std::vector<Value> parts{b.random.percent(50) ? grow(b, channel)
-                                                : b.apply(x.type.is_float() ? fadd : add, {channel, x})};
+  std::vector<Value> parts{b.random.coin() ? grow(b, channel) : b.apply(x.type.is_float() ? fadd : add, {channel, x})};
   for (int way = 1; way < ways; ++way)
-    parts.push_back(b.twin(parts[0], kWhole, {{channel.name, b.slice(pixels, way, lanes, ways)}, {x.name, x}}));
+    parts.push_back(b.make_alike(parts[0], kWhole, {{channel.name, b.slice(pixels, way, lanes, ways)}, {x.name, x}}));
   const Type type = parts[0].type;
-  if (type.lanes != lanes || b.random.percent(30))
+  if (type.lanes != lanes || b.random.percent(chance::kSumOfPixels))
     return b.apply(type.is_float() ? fadd : add, {parts[0], parts.back()});
   parts.resize(4, Value::undef(type));
   std::vector<int> mask(all.lanes);

@@ -6,7 +6,7 @@
 namespace convfuzz {
 
 /// A failure that a worker has shown, and that stock tools have yet to confirm.
-struct Suspect {
+struct Incident {
   Kernel kernel;  ///< It has a harness only for a wrong result.
   const Toolchain* toolchain = nullptr;
   Outcome outcome;
@@ -24,8 +24,8 @@ struct Appearance {
   auto operator<=>(const Appearance&) const = default;
 };
 
-inline Appearance appearance_of(const Suspect& suspect) {
-  return {suspect.kernel.configuration.arch(), suspect.toolchain->label, suspect.outcome.signature()};
+inline Appearance appearance_of(const Incident& incident) {
+  return {incident.kernel.configuration.arch(), incident.toolchain->label, incident.outcome.signature()};
 }
 
 /// What an investigation came to.
@@ -40,9 +40,9 @@ struct Conclusion {
 
   Kind kind = Kind::dismissed;
   std::string finding;
-  double worth = 0;                 ///< Of a new finding: about 1 for a crash on a real CPU.
-  std::optional<Traits> smallest;   ///< Those of the shrunk kernel.
-  std::vector<Suspect> bystanders;  ///< Failures with other messages that shrinking has met.
+  double worth = 0;                  ///< Of a new finding: about 1 for a crash on a real CPU.
+  std::optional<Traits> smallest;    ///< Those of the shrunk kernel.
+  std::vector<Incident> bystanders;  ///< Failures with other messages that shrinking has met.
 };
 
 /// The experiments that the triage queue asks for.
@@ -50,14 +50,14 @@ class Examiner {
  public:
   virtual ~Examiner() = default;
   /// What a kernel that another job has left does here. Nothing when it does not fail.
-  virtual std::optional<Suspect> screen(const Kernel& kernel) = 0;
+  virtual std::optional<Incident> screen(const Kernel& kernel) = 0;
   /// Whether the old toolchain of a gate fails on it too.
-  virtual bool fails_on_baseline(const Suspect& suspect) = 0;
+  virtual bool fails_on_baseline(const Incident& incident) = 0;
   /// Makes it smaller in a few compiles, and away from the traits that are `known` if it can. Nothing for a compile
   /// that was only large, and ends.
-  virtual std::optional<Suspect> reduce(const Suspect& suspect, const std::function<bool(const Traits&)>& known) = 0;
+  virtual std::optional<Incident> reduce(const Incident& incident, const std::function<bool(const Traits&)>& known) = 0;
   /// Confirms, minimizes, blames and stores it. Each attempt, from 0, may take longer than the one before.
-  virtual Conclusion investigate(const Suspect& suspect, int attempt) = 0;
+  virtual Conclusion investigate(const Incident& incident, int attempt) = 0;
 };
 
 }  // namespace convfuzz

@@ -1,0 +1,96 @@
+#include "generator/source.hpp"
+
+#include <gmock/gmock.h>
+
+#include "generator/cases/generator.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace convfuzz {
+namespace {
+
+std::vector<std::string_view> names_chosen(std::string_view list, const SourceSetup& setup) {
+  std::vector<std::string_view> names;
+  for (const SourceKind* kind : choose_sources(list, setup)) names.push_back(kind->name);
+  return names;
+}
+
+/// One target that the user has a file for, with an intrinsic that the tables lack, and one that has none.
+SourceSetup setup_with_a_file() {
+  const Configuration own{.triple = "aarch64-linux-gnu", .features = {"+sha3"}};
+  return {.targets = {{.arch = Arch::aarch64, .fixed = own, .is_exact = true},
+                      {.arch = Arch::x86},
+                      {.arch = Arch::aarch64}},
+          .versions = {22},
+          .files = {{0, R"(define <4 x i32> @f(<4 x i32> %a, <4 x i32> %b) {
+  %c = and <4 x i32> %a, %b
+  %r = call <4 x i32> @llvm.aarch64.neon.smaxp.v4i32(<4 x i32> %c, <4 x i32> %b)
+  %s = add <4 x i32> %r, %a
+  ret <4 x i32> %s
+}
+declare <4 x i32> @llvm.aarch64.neon.smaxp.v4i32(<4 x i32>, <4 x i32>)
+)"}}};
+}
+
+TEST(Sources, AreChosenByNameOrByWhatThereIs) {
+  using testing::ElementsAre;
+  EXPECT_THAT(names_chosen("", {}), ElementsAre("cases", "tiles"));
+  EXPECT_THAT(names_chosen("", setup_with_a_file()), ElementsAre("files", "tiles"));
+  EXPECT_THAT(names_chosen(" Tiles,cases,tiles", {}), ElementsAre("cases", "tiles"));
+  EXPECT_THROW(names_chosen("tiles,tile", {}), InputError);
+}
+
+TEST(Sources, EachDrawsKernelsAndMutatesItsOwn) {
+  const SourceSetup setup = setup_with_a_file();
+  for (const SourceKind& kind : source_kinds()) {
+    Random random(1);
+    const std::unique_ptr<Source> source = kind.make(setup);
+    const Batch fresh = source->draw(random);
+    ASSERT_GE(fresh.drafts.size(), 2) << kind.name;
+    const Batch mutants = source->mutate(fresh.drafts[0].as_parent(), fresh.drafts[1].as_parent(), random);
+    std::set<std::string> texts;
+    for (const Draft& draft : mutants.drafts) {
+      EXPECT_NE(draft.whole.has_value(), draft.part != nullptr) << kind.name;
+      texts.insert(draft.as_parent());
+    }
+    EXPECT_GT(texts.size(), mutants.drafts.size() / 2) << kind.name;
+  }
+}
+
+TEST(Sources, AUsersIntrinsicStaysOnTheConfigurationThatHasIt) {
+  SourceSetup setup = setup_with_a_file();
+  // Any target may then get relatives of the file.
+  for (const size_t target : {1, 2}) setup.files.push_back({target, setup.files[0].ir});
+  Random random(1);
+  const std::unique_ptr<Source> source = choose_sources("files", setup)[0]->make(setup);
+  std::string parent;
+  int seen = 0;
+  for (int turn = 0; turn < 24; ++turn) {
+    const Batch batch = parent.empty() || turn % 2 == 0 ? source->draw(random) : source->mutate(parent, parent, random);
+    for (const Draft& draft : batch.drafts) {
+      if (!contains(draft.part->module.text(), "neon.smaxp")) continue;
+      ++seen;
+      parent = draft.as_parent();
+      EXPECT_EQ(batch.configurations.front(), setup.targets[0].fixed);
+      EXPECT_FALSE(draft.is_portable);
+    }
+  }
+  EXPECT_GT(seen, 20);
+}
+
+TEST(Sources, EveryCaseIsValidAndHasASeedOfItsShard) {
+  const SourceSetup setup{.targets = parse_targets(""), .versions = {22}, .shard = 2, .shards = 3};
+  Random random(1);
+  const std::unique_ptr<Source> source = choose_sources("cases", setup)[0]->make(setup);
+  Batch batch = source->draw(random);
+  for (int turn = 0; turn < 20; ++turn) {
+    for (const Draft& draft : batch.drafts) {
+      EXPECT_FALSE(refusal(*draft.whole->source));
+      EXPECT_EQ(draft.whole->source->seed % 3, 2);
+    }
+    batch = source->mutate(batch.drafts[0].as_parent(), batch.drafts[1].as_parent(), random);
+  }
+}
+
+}  // namespace
+}  // namespace convfuzz
