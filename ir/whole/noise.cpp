@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "ir/edit/edit.hpp"
 #include "ir/model/arithmetic.hpp"
 #include "ir/whole/hooks.hpp"
 #include "ir/whole/stubs.hpp"

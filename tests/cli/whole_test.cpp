@@ -23,10 +23,13 @@ class Whole : public testing::Test {
   /// LLVM 22, with a sed script run on the assembly of every object that it writes.
   std::string edited(const std::string& script) const {
     const Toolchain real = llvm(22);
-    write_file(scratch / "edited/bin/llc", fmt::format(R"(#!/bin/bash
+    write_file(scratch / "edited/bin/llc",
+               fmt::format(R"(#!/bin/bash
 [[ " $* " == *" -filetype=obj "* && " $* " != *" -O0 "* ]] || exec '{0}' "$@"
 '{0}' "${{@/-filetype=obj/-filetype=asm}}" | sed -E {1} | '{2}' -triple=x86_64 -filetype=obj
-)", real.llc.string(), shell_quote(script), real.tool("llvm-mc").string()), true);
+)",
+                           real.llc.string(), shell_quote(script), real.tool("llvm-mc").string()),
+               true);
     return scratch / "edited";
   }
   static Json check(const fs::path& file, const std::string& toolchain = "22", std::vector<std::string> more = {}) {
@@ -48,7 +51,8 @@ TEST_F(Whole, RealKernelsRunWholeAndShowABrokenLoop) {
   const std::vector<std::string_view> rows = lines(table);
   for (const std::string_view row : std::span(rows).subspan(1)) {
     const std::vector<std::string> columns = split(row);
-    std::vector<std::string> words{"check", "--json", "--run", "--llvm=22," + data("stand-ins/loops-once").string(), data("kernels") / columns[0]};
+    std::vector<std::string> words{"check", "--json", "--run", "--llvm=22," + data("stand-ins/loops-once").string(),
+                                   data("kernels") / columns[0]};
     if (columns.size() > 2) words.push_back("--opt=" + columns[2]);
     if (columns.size() > 1) words.insert(words.end(), {"--", columns[1]});
     const Json results = convfuzz(words).json()["results"];
@@ -58,7 +62,8 @@ TEST_F(Whole, RealKernelsRunWholeAndShowABrokenLoop) {
 }
 
 TEST_F(Whole, ALargeKernelShrinksWithItsSizes) {
-  const Invocation answer = convfuzz({"minimize", "--json", "--run", "--llvm", data("stand-ins/bad-vectorizer"), "--out", scratch / "small", data("faults/scalar_static.ll")});
+  const Invocation answer = convfuzz({"minimize", "--json", "--run", "--llvm", data("stand-ins/bad-vectorizer"),
+                                      "--out", scratch / "small", data("faults/scalar_static.ll")});
   ASSERT_EQ(answer.code, 0) << answer.log;
   EXPECT_EQ(answer.json()["proven"], true);
   EXPECT_LE(answer.json()["instructions"], 16);
@@ -116,7 +121,8 @@ TEST_F(Whole, AReadPastTheEndMeetsAnUnmappedPage) {
   ret void
 }
 )");
-  EXPECT_THAT(check(file, edited(R"(/^k:/,/retq/ s/vmovq\t\(%rdi\)/vmovdqu (%rdi)/)")).value("detail", ""), HasSubstr("outside its buffers"));
+  EXPECT_THAT(check(file, edited(R"(/^k:/,/retq/ s/vmovq\t\(%rdi\)/vmovdqu (%rdi)/)")).value("detail", ""),
+              HasSubstr("outside its buffers"));
 }
 
 constexpr const char* kLocked = R"(define void @k(ptr %p, i32 %key) {
@@ -136,16 +142,21 @@ done:
 
 TEST_F(Whole, WhatOnlyRunsInPiecesEarnsNoPassUntilItsArgumentsAreStated) {
   // No search inverts the product: the key is 123456789.
-  const std::string module = kHaswell + boost::replace_all_copy(std::string(kLocked), "1013904226", std::to_string(static_cast<int32_t>(123456789U * 2654435761U)));
+  const std::string module =
+      kHaswell + boost::replace_all_copy(std::string(kLocked), "1013904226",
+                                         std::to_string(static_cast<int32_t>(123456789U * 2654435761U)));
   const Json unreached = check(written("locked.ll", module));
   EXPECT_TRUE(unreached["share_run"] == 0 && unreached["share_in_parts"] == 1) << unreached;
   EXPECT_THAT(unreached.value("left_out", ""), testing::AllOf(HasSubstr("%work of @k"), HasSubstr("; CALL: @k %key=")));
   EXPECT_EQ(gate({"--from=19", "--to=22", scratch / "locked.ll"}).code, 3);
   EXPECT_EQ(check(written("open.ll", "; call: @k %key=123456789, %p[4]:i32=-7\r\n" + module))["share_run"], 1);
 
-  for (const auto& [line, cause] : {std::pair("@other", "a function that the file defines"), std::pair("@k %lock=1", "has no parameter %lock"),
-                                    std::pair("@k %key=0.5", "not a value of the type i32"), std::pair("@k %p=null %key=123456789", "no call with these")}) {
-    const Invocation answer = convfuzz({"check", "--run", "--llvm=22", written("bad.ll", fmt::format("\n; CALL: {}\n{}", line, module))});
+  for (const auto& [line, cause] :
+       {std::pair("@other", "a function that the file defines"), std::pair("@k %lock=1", "has no parameter %lock"),
+        std::pair("@k %key=0.5", "not a value of the type i32"),
+        std::pair("@k %p=null %key=123456789", "no call with these")}) {
+    const Invocation answer =
+        convfuzz({"check", "--run", "--llvm=22", written("bad.ll", fmt::format("\n; CALL: {}\n{}", line, module))});
     EXPECT_EQ(answer.code, 2) << line;
     EXPECT_THAT(answer.log, testing::AllOf(HasSubstr("bad.ll:2"), HasSubstr(cause)));
   }
@@ -180,12 +191,14 @@ refused:
   %r = add i64 %a, 1
   ret i64 %r
 }}
-)", triple, path.string().size() + 1, path.string(), call, flags);
+)",
+                       triple, path.string().size() + 1, path.string(), call, flags);
   };
   constexpr int create = 0101;
   const fs::path present = written("present", "x");
-  for (const auto& [triple, call] : {std::pair("x86_64-linux-gnu", R"("syscall", "={rax},{rax},{rdi},{rsi},{rdx},{r10},~{rcx},~{r11}"(i64 257)"),
-                                     std::pair("aarch64-linux-gnu", R"("svc 0", "={x0},{x8},{x0},{x1},{x2},{x3}"(i64 56)")}) {
+  for (const auto& [triple, call] :
+       {std::pair("x86_64-linux-gnu", R"("syscall", "={rax},{rax},{rdi},{rsi},{rdx},{r10},~{rcx},~{r11}"(i64 257)"),
+        std::pair("aarch64-linux-gnu", R"("svc 0", "={x0},{x8},{x0},{x1},{x2},{x3}"(i64 56)")}) {
     EXPECT_EQ(check(written("read.ll", opener(present, 0, triple, call)))["share_run"], 1) << triple;
     EXPECT_EQ(check(written("make.ll", opener(scratch / "made", create, triple, call)))["share_run"], 1) << triple;
     EXPECT_FALSE(fs::exists(scratch / "made"));
@@ -211,7 +224,8 @@ TEST_F(Whole, EachSideMayHaveItsOwnDump) {
 
 TEST_F(Whole, AnOldFailureExcusesNoNewOneInAnotherFunction) {
   const std::string one = read_file(data("faults/mul.ll"));
-  const fs::path file = written("two.ll", one + boost::replace_all_copy(one.substr(one.find("define")), "@k", "@second"));
+  const fs::path file =
+      written("two.ll", one + boost::replace_all_copy(one.substr(one.find("define")), "@k", "@second"));
   const std::string both = edited(R"(/^(k|second):/,/retq/ s/vpaddd/vpsubd/)");
   const std::string first = data("stand-ins/first-sub");
   EXPECT_EQ(gate({"--from", first, "--to", first, file}).code, 0);
