@@ -13,7 +13,7 @@ endfunction()
 # convfuzz_library(NAME DEPENDENCY...) makes a library of the current folder. Its programs/ are built apart.
 function(convfuzz_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/${name}/programs/")
+  list(FILTER sources EXCLUDE REGEX "/${name}/(.*/)?programs/")
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${ARGN})
