@@ -10,6 +10,7 @@
 #include "gate/remedies.hpp"
 #include "support/markup.hpp"
 #include "support/text.hpp"
+#include "cli/sweep.hpp"
 
 namespace convfuzz::cli {
 namespace {
@@ -160,6 +161,7 @@ Json gate_json(const GateResult& result) {
   json.update(remarks_json(result.remarks));
   if (result.fuzzed) {
     json["sources"] = Json(*result.fuzzed)["sources"];
+    json["sweep"] = sweep_json(*result.fuzzed);
     json["fuzzed"] = {{"failures", result.fuzzed->failures}, {"failing_in_both", result.fuzzed->failing_in_both}};
   }
   for (const auto& [comparison, why] : left_unrun(result))

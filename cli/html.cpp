@@ -9,6 +9,7 @@
 #include "page_assets.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
+#include "cli/sweep.hpp"
 
 namespace convfuzz::cli {
 namespace {
@@ -79,7 +80,9 @@ std::string sources_table(const Tally& tally) {
     html += fmt::format("<tr><td>{}<td>{}<td>{:.0f}<td>{}", html_text(name), with_thousands(source.kernels),
                         source.seconds, source.findings);
   }
-  return html + "</table>";
+  html += "</table>";
+  for (const std::string& sentence : describe_sweep(tally)) html += fmt::format("<p>{}", html_text(sentence));
+  return html;
 }
 
 std::set<std::string_view> failing_verdicts(const Finding& finding) {

@@ -5,6 +5,7 @@
 #include "support/error.hpp"
 #include "targets/features.hpp"
 #include "toolchains/run/launcher.hpp"
+#include "generator/files/functions.hpp"
 
 namespace convfuzz::cli {
 namespace {
@@ -37,7 +38,7 @@ bool add_code(const Kernel& kernel, bool keeps_own, SourceSetup& setup) {
       return function.is_defined() && ir::own_target(function) != own;
     });
     Random random(1);
-    if (tile::cut(module, 1, random).empty()) continue;
+    if (tile::cut(module, 1, random).empty() && UserFunction::all_in(module).empty()) continue;
     const Kernel part = kernel.with(ir::Code(module));
     setup.files.push_back({target_for(part, keeps_own, setup), part.ir.text(), kernel.configuration.opt});
   }
@@ -64,7 +65,7 @@ void keep_near(const std::vector<fs::path>& files, const Options& options, std::
           setup.seeds.push_back(*kernel.source);
         } else if (!add_code(kernel, keeps_own, setup)) {
           remarks.notes.push_back(input.label() +
-                                  ": it has no vector code to mutate, and gives only its configuration");
+                                  ": it has no code to mutate, and gives only its configuration");
         }
       }
     } catch (const InputError& error) {

@@ -6,6 +6,7 @@
 
 #include "cli/html.hpp"
 #include "support/text.hpp"
+#include "cli/sweep.hpp"
 
 namespace convfuzz::cli {
 namespace {
@@ -72,6 +73,8 @@ std::string diagnosis(const Finding& finding, std::string_view indent) {
 Json summary_json(const Store& store, const Overview& overview, const Tally& tally, double seconds) {
   Json json = tally;
   json.erase("hits");
+  json.erase("swept");
+  json["sweep"] = sweep_json(tally);
   json["seconds"] = seconds;
   json["damaged"] = store.damaged();
   json["corpus"] = list_folder(store.corpus()).size();
@@ -99,6 +102,7 @@ void print_findings(const Store& store, const Overview& overview, const Tally& t
                     finding.first_fixed(), finding.title + note});
   }
   if (!findings.empty()) print_table(rows);
+  for (const std::string& sentence : describe_sweep(tally)) fmt::print("{}\n", sentence);
   fmt::print("{}; {} findings in {}\n", describe(tally), findings.size(), (store.root() / "findings").string());
   if (const size_t waiting = list_folder(store.pending()).size(); waiting > 0)
     fmt::print("{} suspected failures wait in {} for the next campaign\n", waiting, store.pending().string());

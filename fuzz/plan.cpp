@@ -56,7 +56,7 @@ Assignment decode_assignment(std::string_view text) {
             .seed = json["seed"],
             .blind = json["blind"]};
   if (json.contains("baseline")) plan.baseline = json["baseline"].get<Toolchain>();
-  plan.setup.keeps_to_seeds = plan.baseline.has_value();
+  plan.setup.is_gate = plan.baseline.has_value();
   for (const Toolchain& toolchain : plan.toolchains)
     plan.setup.versions.push_back(plan.baseline ? std::min(toolchain.major, plan.baseline->major) : toolchain.major);
   for (const auto& seed : json["seeds"]) plan.setup.seeds.push_back(decode(seed.get<std::string>(), "a seed"));

@@ -1,6 +1,7 @@
 #pragma once
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <vector>
 
 namespace convfuzz {
@@ -23,20 +24,25 @@ class Scheduler {
   }
   void note_yield(size_t source, double worth) { sources_.at(source).yield += worth; }
 
+  /// Overrules its yield and its floor, or with nothing, no longer does.
+  void fix_share(size_t source, std::optional<double> share) { sources_.at(source).fixed = share; }
+
   double share(size_t source) const {
-    double rates = 0, free = 1;
+    if (const std::optional<double> fixed = sources_.at(source).fixed) return *fixed;
+    double rates = 0, free = 1, rest = 1;
     for (const Account& account : sources_) {
-      rates += account.rate();
-      free -= account.floor;
+      rates += account.fixed ? 0 : account.rate();
+      free -= account.fixed ? 0 : account.floor;
+      rest -= account.fixed.value_or(0);
     }
-    return sources_.at(source).floor + free * sources_.at(source).rate() / rates;
+    return rest * (sources_.at(source).floor + free * sources_.at(source).rate() / rates);
   }
 
   /// The source that is furthest behind its share.
   size_t next() const {
     size_t best = 0;
     for (size_t source = 1; source < sources_.size(); ++source) {
-      if (sources_[source].seconds * share(best) < sources_[best].seconds * share(source)) best = source;
+      if (share(best) == 0 || sources_[source].seconds * share(best) < sources_[best].seconds * share(source)) best = source;
     }
     return best;
   }
@@ -49,6 +55,7 @@ class Scheduler {
     double floor;
     double seconds = 0;
     double yield = 0;
+    std::optional<double> fixed;
 
     /// As if it had already had a minute, and had found in it what is expected of it.
     double rate() const { return (yield + 3 * expected_yield) / (seconds + 60); }

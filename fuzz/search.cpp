@@ -2,6 +2,10 @@
 
 #include "corpus/store/own_files.hpp"
 #include "generator/cases/generator.hpp"
+#include "generator/sweep/sweep.hpp"
+#include "kernel/ordinary.hpp"
+#include "toolchains/intrinsics/declared.hpp"
+#include "kernel/lit.hpp"
 
 namespace convfuzz {
 namespace {
@@ -13,6 +17,17 @@ constexpr int kVariedBatches = 50;
 // The share of the time that the counted source gets in a campaign that ends after a number of cases, and that the
 // replay of a corpus gets while it lasts.
 constexpr double kCountedShare = 0.7, kReplayShare = 0.75;
+constexpr double kOrdinaryShare = 0.75;
+
+bool is_ordinary_in(const Draft& draft, const Batch& batch) {
+  return draft.whole ? is_ordinary(*draft.whole) : is_ordinary(batch.configurations.front()) && is_ordinary(draft.part->module);
+}
+
+/// Whether the user has left it to convfuzz what to test.
+bool is_open(const Plan& plan) {
+  return plan.sources.empty() && plan.cases == 0 && plan.setup.files.empty() &&
+         std::ranges::none_of(plan.setup.targets, [](const Target& target) { return target.fixed || target.global_isel || target.verify_machine_code; });
+}
 
 }  // namespace
 
@@ -31,6 +46,14 @@ Search::Search(Assignment& assignment, LiveTally& tally)
               .jobs = plan_.setup.jobs,
               .seed = plan_.seed + 1}),
       tester_(assignment, store_, tally, queue_) {
+  const Toolchain& newest = plan_.toolchains.back();
+  sweep_key_ = fmt::format("{} {} {}", newest.label, sweep::edition(), digest(newest.build));
+  for (const Run& run : store_.runs()) {
+    if (const auto swept = run.tally.swept.find(sweep_key_); swept != run.tally.swept.end())
+      assignment.plan.setup.swept.insert(swept->second.begin(), swept->second.end());
+  }
+  assignment.plan.setup.intrinsics = intrinsics_of(newest);
+  if (is_open(plan_)) ordinary_debt_ = 0;
   const std::vector<const SourceKind*> kinds = choose_sources(plan_.sources, plan_.setup);
   for (const SourceKind* kind : kinds) {
     const bool is_counted = plan_.cases > 0 && kind->name == "cases";
@@ -77,7 +100,10 @@ std::optional<guide::Input> Search::step(const guide::Input& parent, const guide
   }
   if (now() > next_look_) look_at_other_jobs();
   investigator_.patience = tester_.slowness();
-  if (queue_.work()) return std::nullopt;
+  const bool is_ending = !has_more_to_test();
+  if (queue_.work(is_ending)) return std::nullopt;
+  is_done_ = is_ending;
+  if (is_done_) return std::nullopt;
   const double start = now();
   if (!to_replay_.empty() && (replay_debt_ <= 0 || plan_.cases > 0)) {
     const fs::path file = std::move(to_replay_.back());
@@ -93,13 +119,33 @@ std::optional<guide::Input> Search::step(const guide::Input& parent, const guide
   return std::nullopt;
 }
 
+bool Search::has_more_to_test() {
+  bool has_any = false;
+  for (size_t source = 0; source < sources_.size(); ++source) {
+    const std::optional<double> share = sources_[source].source->fixed_share();
+    scheduler_.fix_share(source, share);
+    has_any = has_any || share != 0;
+  }
+  return has_any && (plan_.cases == 0 || counted_ < plan_.cases);
+}
+
+Policy Search::draw_policy() {
+  const uint64_t variation = random_.percent(kVariedBatches) ? random_.next() : 0;
+  return {variation, ordinary_debt_ > 0};
+}
+
 void Search::take_turn(size_t source, const guide::Input* parent, const guide::Input& partner) {
   const double start = now();
   Active& active = sources_[source];
-  const Dice dice(random_, {random_.percent(kVariedBatches) ? random_.next() : 0});
+  const Dice dice(random_, draw_policy());
   Batch batch = parent != nullptr ? active.source->mutate(parent->text, partner.text, dice) : active.source->draw(dice);
+  const auto is_odd = [&](const Draft& draft) { return !is_ordinary_in(draft, batch); };
+  if (dice.is_ordinary()) std::erase_if(batch.drafts, [&](const Draft& draft) { return !draft.is_given && is_odd(draft); });
   const bool is_counted = plan_.cases > 0 && counted_source_.value_or(source) == source;
-  if (is_counted) batch.drafts.resize(std::min<size_t>(batch.drafts.size(), plan_.cases - counted_));
+  if (is_counted && std::ssize(batch.drafts) > plan_.cases - counted_) {
+    batch.drafts.resize(plan_.cases - counted_);
+    batch.chunk.reset();
+  }
   const std::vector<Tester::Result> results =
       tester_.test(batch, active.kind->name, !plan_.blind && (parent != nullptr || !breakpoints_work_));
 
@@ -119,6 +165,10 @@ void Search::take_turn(size_t source, const guide::Input* parent, const guide::I
   const int64_t tested = more.cases + more.tiles;
   const double seconds = now() - start;
   more.sources[std::string(active.kind->name)] = {tested, seconds};
+  const auto odd = static_cast<double>(std::ranges::count_if(batch.drafts, is_odd));
+  more.ordinary_seconds = batch.drafts.empty() ? 0 : seconds * (1 - odd / static_cast<double>(batch.drafts.size()));
+  if (ordinary_debt_) *ordinary_debt_ += kOrdinaryShare * seconds - more.ordinary_seconds;
+  if (batch.chunk && tested == std::ssize(batch.drafts)) more.swept[sweep_key_] = {*batch.chunk};
   tally_.change([&](Tally& tally) { tally += more; });
   tally_.spent_on(Tally::generating);
   scheduler_.note_time(source, seconds);
@@ -145,6 +195,8 @@ void Search::keep(size_t source, const Draft& draft, const Tester::Result& resul
     if (corpus_.size() < kLargestCorpus) corpus_.insert(Store::put(store_.corpus(), kernel).filename());
   }
   if (plan_.blind || !has_new_features) return;
+  // What a source only draws, another may mutate.
+  if (sources_[source].kind->mutants == 0 && !covering.empty()) source = source_for(covering.front()).value_or(source);
   sources_[source].has_parents = true;
   for_libfuzzer_.push_back({source, draft.as_parent(), std::move(features)});
   if (!draft.whole || !draft.whole->source || result.new_blocks.empty()) return;
@@ -172,7 +224,7 @@ void Search::look_at_other_jobs() {
     const std::optional<Kernel> kernel = now() < start + 1 ? Store::get(file) : std::nullopt;
     const std::optional<size_t> source = kernel ? source_for(*kernel) : std::nullopt;
     if (!source) continue;
-    guide::Input input{*source, kernel->source ? encode(*kernel->source) : kernel->ir.text()};
+    guide::Input input{*source, kernel->source ? encode(*kernel->source) : as_lit_test(*kernel)};
     guide::add_block_features(std::array{static_cast<uint32_t>(std::hash<std::string>()(file))}, input.features);
     for_libfuzzer_.push_back(std::move(input));
     sources_[*source].has_parents = true;

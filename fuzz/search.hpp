@@ -20,8 +20,8 @@ class Search {
   /// Does a little work. When a source is due to mutate `parent`, that is the work. Gives what libFuzzer is to see
   /// next, if there is anything. Throws MachineError when no chosen LLVM takes any kernel.
   std::optional<guide::Input> step(const guide::Input& parent, const guide::Input& partner);
-  /// Whether it has tested as many cases as the plan asks for.
-  bool is_done() const { return plan_.cases > 0 && counted_ >= plan_.cases; }
+  /// Whether it has nothing more to test, as when the plan's number of cases is reached, and nothing more to examine.
+  bool is_done() const { return is_done_; }
 
  private:
   struct Active {
@@ -30,6 +30,8 @@ class Search {
     bool has_parents = false;
   };
 
+  bool has_more_to_test();
+  Policy draw_policy();
   void take_turn(size_t source, const guide::Input* parent, const guide::Input& partner);
   void keep(size_t source, const Draft& draft, const Tester::Result& result, bool is_stored);
   void replay(const fs::path& file);
@@ -50,6 +52,10 @@ class Search {
   Scheduler scheduler_;
   std::optional<size_t> counted_source_;  ///< Whose kernels `--cases` counts. Nothing for all.
   int64_t counted_ = 0;
+  bool is_done_ = false;
+  std::string sweep_key_;
+  /// The seconds of ordinary code that it is behind its share of them. Nothing when the user has chosen what to test.
+  std::optional<double> ordinary_debt_;
 
   std::deque<guide::Input> for_libfuzzer_;
   std::unordered_set<uint32_t> features_;  ///< Those that it has been given.

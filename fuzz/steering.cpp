@@ -3,8 +3,6 @@
 namespace convfuzz {
 namespace {
 
-// The waste that a kernel may cause on average, in seconds: about what testing it costs.
-constexpr double kTolerated = 0.004;
 // Each trait is judged as if it had been in this many more kernels, with no waste.
 constexpr double kBenefitOfDoubt = 30;
 // Old evidence fades, so that a trait is not shunned for ever because of the company that it once kept.
@@ -33,8 +31,8 @@ double Steering::expected_waste(const Traits& traits) const {
 }
 
 double Steering::share_to_test(const Traits& traits) const {
-  const double worst = std::max(expected_waste(traits), kTolerated);
-  return std::max(kTolerated * kTolerated / (worst * worst), 0.05);
+  const double worst = std::max(expected_waste(traits), tolerated_);
+  return std::max(tolerated_ * tolerated_ / (worst * worst), 0.05);
 }
 
 void Steering::note_tested(const Traits& traits) {

@@ -9,6 +9,9 @@ namespace convfuzz {
 /// kernels with them are tested.
 class Steering {
  public:
+  /// A kernel may on average waste the `tolerated` seconds: about what testing it costs.
+  explicit Steering(double tolerated) : tolerated_(tolerated) {}
+
   /// In seconds, by the worst of the traits.
   double expected_waste(const Traits& traits) const;
   /// From 0.05 to 1: the share of such kernels to test. A few always are, since a new bug can lie beside an old one.
@@ -25,6 +28,7 @@ class Steering {
     double waste = 0;
   };
 
+  double tolerated_;
   std::unordered_map<uint32_t, Account> accounts_;
   std::vector<std::pair<Traits, Account>> triggers_;
 };

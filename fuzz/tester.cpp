@@ -12,6 +12,8 @@ namespace {
 constexpr size_t kPartsInFunction = 8;
 // In seconds: how long a compile may take before it counts as waste, and what a repeat wastes besides its compile.
 constexpr double kQuickCompile = 0.03, kCostOfRepeat = 0.02, kMostWasteOfTriage = 0.3;
+// What testing one kernel costs, in seconds.
+constexpr double kCost = 0.004, kCostWithOpt = 0.025;
 
 }  // namespace
 
@@ -33,7 +35,7 @@ std::vector<Tester::Result> Tester::test(const Batch& batch, std::string_view so
       for (size_t index = 0; index < results.size(); ++index) {
         const Draft& draft = batch.drafts[index];
         if (draft.part && (is_first || (draft.is_portable && !draft.is_costly)))
-          order.emplace_back(-steering_for(toolchain, configuration.arch()).expected_waste(draft.traits), index);
+          order.emplace_back(-steering_for(toolchain, configuration).expected_waste(draft.traits), index);
       }
       std::ranges::sort(order);
       for (const size_t index : order | std::views::values) {
@@ -59,7 +61,7 @@ std::vector<Tester::Result> Tester::test(const Batch& batch, std::string_view so
 void Tester::test(const Round& round, std::string_view source, bool wants_opcodes) {
   if (round.drafts.empty()) return;
   const Draft& first = *round.drafts.front();
-  const Steering& steering = steering_for(round.toolchain, round.configuration.arch());
+  const Steering& steering = steering_for(round.toolchain, round.configuration);
   // Each draws its lot once. What is learned from one failure can then withdraw its like from the same batch.
   std::vector<double> lots;
   std::vector<const Part*> parts;
@@ -78,6 +80,11 @@ void Tester::test(const Round& round, std::string_view source, bool wants_opcode
   std::vector<Executor::Result> results =
       first.whole ? std::vector{executor.run(*first.whole)} : executor.run(parts, round.configuration);
   for (size_t index = 0; index < results.size(); ++index) note_result(results[index], round, index);
+}
+
+Steering& Tester::steering_for(const Toolchain& toolchain, const Configuration& configuration) {
+  const bool has_opt = !configuration.opt.empty();
+  return steering_.try_emplace({toolchain.label, configuration.arch(), has_opt}, has_opt ? kCostWithOpt : kCost).first->second;
 }
 
 void Tester::note_phase(Executor::Phase phase) {
@@ -106,7 +113,7 @@ void Tester::note_failure(Executor::Failure failure, const Round& round, std::st
       queue_.add({std::move(failure.kernel), &round.toolchain, std::move(failure.outcome), traits, std::string(source),
                   draft != nullptr ? draft->simpler : nullptr});
   const double waste = (failure.lost_seconds + now() - start + (admission.is_news ? 0 : kCostOfRepeat)) / slowness_;
-  Steering& steering = steering_for(round.toolchain, round.configuration.arch());
+  Steering& steering = steering_for(round.toolchain, round.configuration);
   admission.trigger ? steering.note_repeat(*admission.trigger, waste) : steering.note_waste(traits, waste);
 }
 
@@ -127,7 +134,7 @@ void Tester::note_result(Executor::Result& seen, const Round& round, size_t inde
   if (outcome.execution.lacked(NotRun::Reason::lacks_instruction) && round.configuration.features.empty())
     plan_.setup.cannot_run.insert(round.configuration.cpu);
 
-  Steering& steering = steering_for(round.toolchain, round.configuration.arch());
+  Steering& steering = steering_for(round.toolchain, round.configuration);
   steering.note_tested(draft.traits);
   const double quick = kQuickCompile * (round.toolchain.library.empty() ? 2 : 1);
   const bool is_slow = draft.whole && !outcome.failed() && outcome.seconds > quick;
@@ -144,7 +151,7 @@ void Tester::note_result(Executor::Result& seen, const Round& round, size_t inde
 }
 
 void Tester::steer_away(const Incident& incident, const Traits& smallest, double seconds) {
-  steering_for(*incident.toolchain, incident.kernel.configuration.arch())
+  steering_for(*incident.toolchain, incident.kernel.configuration)
       .note_repeat(smallest, std::min(seconds / slowness_, kMostWasteOfTriage));
 }
 

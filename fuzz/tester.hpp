@@ -40,7 +40,7 @@ class Tester {
   void note_phase(Executor::Phase phase);
   void note_failure(Executor::Failure failure, const Round& round, std::string_view source);
   void note_result(Executor::Result& seen, const Round& round, size_t index);
-  Steering& steering_for(const Toolchain& toolchain, Arch arch) { return steering_[{toolchain.label, arch}]; }
+  Steering& steering_for(const Toolchain& toolchain, const Configuration& configuration);
 
   Plan& plan_;
   const Store& store_;
@@ -48,7 +48,7 @@ class Tester {
   TriageQueue& queue_;
   Random random_;
   WarmTools tools_;
-  std::map<std::pair<std::string, Arch>, Steering> steering_;
+  std::map<std::tuple<std::string, Arch, bool>, Steering> steering_;  ///< With `opt` and without.
   double slowness_ = 1;
   int64_t in_time_ = 4;  ///< Compiles that ended, less those that did not.
 };

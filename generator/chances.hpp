@@ -5,6 +5,8 @@
 // fused operations and CPUs stand in their own tables. What a stored case means never depends on any of these.
 namespace convfuzz::chance {
 
+constexpr bool kOdd = true;
+
 // Sources.
 constexpr Chance kNearSeedInGate{50};
 constexpr Chance kNearSeed{10};
@@ -13,7 +15,7 @@ constexpr Chance kKeepCostlyTile{60};
 constexpr Chance kTileFromCase{15};
 
 // What the tiles of one batch have in common.
-constexpr Chance kTilesAnyConfiguration{6};
+constexpr Chance kTilesAnyConfiguration{6, kOdd};
 constexpr Chance kTilesOptStage{8};
 constexpr Chance kTilesHalf{5};
 constexpr Chance kTilesBfloat{2};
@@ -38,9 +40,9 @@ constexpr Chance kBranchFromEarlier{12};
 // Tiles' types, constants and masks.
 constexpr Chance kFloatLanes{14};
 constexpr Chance kSinglePrecision{75};
-constexpr Chance kOddWidth{4};
+constexpr Chance kOddWidth{4, kOdd};
 constexpr Chance kBitLanes{5};
-constexpr Chance kOddLaneCount{22};
+constexpr Chance kOddLaneCount{22, kOdd};
 constexpr Chance kFewOddLanes{75};
 constexpr Chance kScalarType{4};
 constexpr Chance kUsualFloat{70};
@@ -51,7 +53,7 @@ constexpr Chance kDoublingSteps{30};
 constexpr Chance kFreeMask{12};
 constexpr Chance kSwappedMask{8};
 constexpr Chance kSpoilMaskEntry{15};
-constexpr Chance kUndefinedMaskEntry{40};
+constexpr Chance kUndefinedMaskEntry{40, kOdd};
 
 // Tiles' operands, inputs and outputs.
 constexpr Chance kAlignedPlace{70};
@@ -250,5 +252,124 @@ constexpr Chance kAnotherMutation{65};
 constexpr Chance kCrossSchedule{40};
 constexpr Chance kCrossChains{50};
 constexpr Chance kCrossConfiguration{30};
+
+// Whole functions.
+constexpr Chance kFormulaBranches{12};
+constexpr Chance kFormulaWithFlags{25};
+constexpr Chance kFloatElement{22};
+constexpr Chance kTailFolding{35};
+constexpr Chance kDistributedLoop{4};
+constexpr Chance kRestrictedArrays{62};
+constexpr Chance kDereferenceableArrays{30};
+constexpr Chance kFastMathKernel{40};
+constexpr Chance kOverlappingArray{40};
+constexpr Chance kAlignedArray{25};
+constexpr Chance kKernelKnowsVscale{30};
+constexpr Chance kMutantGetsHint{80};
+constexpr Chance kConstantInMutant{15};
+constexpr Chance kMutateSteering{10};
+constexpr Chance kLowLevelForFunctions{20};
+constexpr Chance kExtremeByIntrinsic{65};
+constexpr Chance kWholeFunctionOfUser{75};
+
+// Loops.
+constexpr Chance kArrayUsedAgain{35};
+constexpr Chance kStridedArray{16};
+constexpr Chance kGroupWithGaps{25};
+constexpr Chance kLoopWithHint{40};
+constexpr Chance kKnownTripCount{30};
+constexpr Chance kTinyTripCount{6};
+constexpr Chance kTripCountIsMultiple{6};
+constexpr Chance kWrappingInduction{3};
+constexpr Chance kNarrowInduction{7};
+constexpr Chance kSignedInduction{60};
+constexpr Chance kCountDown{12};
+constexpr Chance kInclusiveEnd{7};
+constexpr Chance kLongStep{9};
+constexpr Chance kLateStart{14};
+constexpr Chance kAxisOfUnknownSize{20};
+constexpr Chance kWindowPools{30};
+constexpr Chance kWindowIsPadded{30};
+constexpr Chance kWideFloatSum{15};
+constexpr Chance kSignedCountInLoop{25};
+constexpr Chance kTermInTwoStages{35};
+constexpr Chance kConstantFactor{20};
+constexpr Chance kMixedSignsInLoop{20};
+constexpr Chance kTermKeepsSign{75};
+constexpr Chance kSumFromZero{40};
+constexpr Chance kMixedFold{25};
+constexpr Chance kFusedFold{25};
+constexpr Chance kTermUnderCondition{8};
+constexpr Chance kFoldWithoutWrap{25};
+constexpr Chance kSumSubtracted{5};
+constexpr Chance kFoldUnderCondition{12};
+constexpr Chance kMaskedSum{6};
+constexpr Chance kRunningValueStored{9};
+constexpr Chance kRunningValueInOnePlace{70};
+constexpr Chance kLayerNest{7};
+constexpr Chance kSoftmaxNest{15};
+constexpr Chance kNestedLoops{12};
+constexpr Chance kSecondLoop{5};
+constexpr Chance kUsualElement{70};
+constexpr Chance kCarriedValueIsResult{30};
+constexpr Chance kConditionOnExpression{20};
+constexpr Chance kStoreAsUsual{30};
+constexpr Chance kLeafIsGroup{60};
+constexpr Chance kFieldsDiffer{25};
+constexpr Chance kElseInLoop{35};
+constexpr Chance kStatementBeforeInnerLoop{30};
+constexpr Chance kSumStartsAnew{75};
+
+// Unrolled lanes.
+constexpr Chance kLaneUsedAlone{22};
+constexpr Chance kLanesUsedTwice{12};
+constexpr Chance kLanesReduced{30};
+constexpr Chance kLanesInserted{15};
+constexpr Chance kLanesShareArray{30};
+constexpr Chance kStridedLanes{10};
+constexpr Chance kLanesStridedByParameter{3};
+constexpr Chance kLoadsOutOfOrder{22};
+constexpr Chance kEarlierLanesOutOfOrder{40};
+constexpr Chance kExtractsOutOfOrder{50};
+constexpr Chance kOneLaneFedOtherwise{12};
+constexpr Chance kEachLaneDiffers{30};
+constexpr Chance kLanesStoredAsOther{25};
+constexpr Chance kLanesStoredInPlace{20};
+constexpr Chance kStoresOutOfOrder{15};
+constexpr Chance kInsertsOutOfOrder{30};
+constexpr Chance kTermsConverted{35};
+constexpr Chance kTermRepeated{30};
+constexpr Chance kReducedAsTree{30};
+constexpr Chance kReducedWithoutWrap{20};
+
+// Scalar code.
+constexpr Chance kVectorInCall{25};
+constexpr Chance kConstantArgument{15};
+constexpr Chance kTailCall{30};
+constexpr Chance kIndexFromHighBits{30};
+constexpr Chance kNegativeIndex{25};
+constexpr Chance kAnotherAccess{45};
+constexpr Chance kIndexedAccess{30};
+constexpr Chance kPiecesReversed{35};
+constexpr Chance kPieceMisplaced{25};
+constexpr Chance kAccessBetweenPieces{8};
+constexpr Chance kSignedPiece{10};
+constexpr Chance kVariableLane{70};
+constexpr Chance kCompareAndExchange{25};
+constexpr Chance kAtomicResultUnused{20};
+constexpr Chance kWideScalar{3};
+constexpr Chance kLeafIsEarlier{50};
+constexpr Chance kLeafIsLoaded{35};
+constexpr Chance kComparedWithConstant{60};
+constexpr Chance kJoinedConditions{28};
+constexpr Chance kValueIsResult{65};
+constexpr Chance kArmComputes{70};
+constexpr Chance kSwitchOfConstants{55};
+constexpr Chance kScalarLoopBreaks{30};
+constexpr Chance kCrowdOfVectors{35};
+
+// Around a target intrinsic.
+constexpr Chance kIntrinsicPartlyUsed{40};
+constexpr Chance kIntrinsicThroughOpt{55};
 
 }  // namespace convfuzz::chance

@@ -8,6 +8,7 @@ namespace convfuzz {
 /// One yes-or-no choice of the generator. All are in chances.hpp, and the line there tells one from another.
 struct Chance {
   int percent;
+  bool is_odd = false;  ///< A yes leads away from ordinary code.
   unsigned line = __builtin_LINE();
 };
 
@@ -15,8 +16,10 @@ struct Chance {
 /// under variations, in each of which a few choices are much more or much less likely.
 struct Policy {
   uint64_t variation = 0;  ///< 0 is the standard policy.
+  bool is_ordinary = false;  ///< It keeps to what kernel/ordinary.hpp calls so.
 
   int percent(Chance chance) const {
+    if (is_ordinary && chance.is_odd) return 0;
     const uint64_t lot = variation == 0 ? 7 : Random(Random(variation).next() + chance.line).next() % 8;
     if (lot > 1) return chance.percent;
     // The odds change by this factor, so what is possible stays possible, and nothing becomes certain.
@@ -36,6 +39,7 @@ class Dice {
   /// For a percentage from a table.
   bool percent(int chance) const { return random_->percent(chance); }
   bool coin() const { return percent(50); }
+  bool is_ordinary() const { return policy_.is_ordinary; }
 
   uint64_t next() const { return random_->next(); }
   size_t below(size_t bound) const { return random_->below(bound); }

@@ -1,7 +1,9 @@
 #pragma once
 #include "generator/cases/case.hpp"
 #include "generator/policy.hpp"
+#include "generator/tiles/tile.hpp"
 #include "generator/traits.hpp"
+#include "kernel/declared.hpp"
 #include "kernel/part.hpp"
 #include "targets/target.hpp"
 
@@ -22,10 +24,14 @@ struct Draft {
   std::function<std::vector<Draft>()> simpler;
 };
 
+/// The numbers of pieces of the sweep.
+using Chunks = std::set<int64_t>;
+
 struct Batch {
   std::vector<Draft> drafts;
   std::vector<Configuration> configurations;  ///< For the parts. A whole kernel has its own.
   int version = 0;                            ///< The parts use nothing that is newer than this LLVM.
+  std::optional<int64_t> chunk;  ///< The piece of the sweep that it is.
 };
 
 /// Functions of a user's file that are all compiled for one configuration.
@@ -41,15 +47,19 @@ struct SourceSetup {
   std::vector<int> versions;  ///< Of LLVM, oldest first.
   std::vector<Case> seeds;
   std::vector<UserCode> files;
-  bool keeps_to_seeds = false;  ///< Many cases are relatives of the seeds, not just a few.
+  bool is_gate = false;  ///< Many cases are then relatives of the seeds, and the sweep goes first.
   int shard = 0;
   int shards = 1;
   int job = 0;
   int jobs = 1;
   std::set<std::string> cannot_run;  ///< The CPUs whose code this machine has turned out not to run.
+  Chunks swept;  ///< What the newest LLVM has had in earlier campaigns.
+  std::shared_ptr<DeclaredIntrinsics> intrinsics;  ///< Of the newest LLVM. It may be null.
 
   /// The LLVM whose IR a batch keeps to. Half are for the newest alone; the others go to older ones too.
   int draw_version(Dice random) const { return random.coin() ? versions.back() : random.pick(versions); }
+  /// Mostly for a CPU whose code this machine runs.
+  tile::Dialect draw_dialect(const Target& target, int version, Dice random) const;
 };
 
 class Source {
@@ -62,6 +72,8 @@ class Source {
   virtual bool can_mutate(const Kernel& kernel) const = 0;
   /// Is shown each whole kernel that has run new code of LLVM.
   virtual void learn_from(const Kernel& /*kernel*/, Dice /*random*/) {}
+  /// The share of the time that it is to get for now, whatever it finds. 0 when it has nothing left to draw.
+  virtual std::optional<double> fixed_share() { return std::nullopt; }
 };
 
 struct SourceKind {

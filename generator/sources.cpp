@@ -9,6 +9,11 @@ namespace convfuzz {
 
 std::unique_ptr<Source> make_case_source(const SourceSetup& setup);
 std::unique_ptr<Source> make_file_source(const SourceSetup& setup);
+std::unique_ptr<Source> make_intrinsic_source(const SourceSetup& setup);
+std::unique_ptr<Source> make_lane_source(const SourceSetup& setup);
+std::unique_ptr<Source> make_loop_source(const SourceSetup& setup);
+std::unique_ptr<Source> make_scalar_source(const SourceSetup& setup);
+std::unique_ptr<Source> make_sweep_source(const SourceSetup& setup);
 std::unique_ptr<Source> make_tile_source(const SourceSetup& setup);
 
 namespace {
@@ -19,12 +24,23 @@ bool unless_only_ir_files(const SourceSetup& setup) { return setup.files.empty()
 
 // A kernel of a corpus goes to the first that can mutate it.
 constexpr SourceKind kSources[] = {
-    {"cases", 1, 30, unless_only_ir_files, make_case_source},
+    {"cases", 0.5, 30, unless_only_ir_files, make_case_source},
     {"files", 10, 40, with_ir_files, make_file_source},
-    {"tiles", 4, 50, always, make_tile_source},
+    {"loops", 8, 30, unless_only_ir_files, make_loop_source},
+    {"lanes", 4, 30, unless_only_ir_files, make_lane_source},
+    {"scalar", 2, 30, unless_only_ir_files, make_scalar_source},
+    {"tiles", 3, 50, always, make_tile_source},
+    {"intrinsics", 0.5, 0, unless_only_ir_files, make_intrinsic_source},
+    {"sweep", 0.5, 0, unless_only_ir_files, make_sweep_source},
 };
 
 }  // namespace
+
+tile::Dialect SourceSetup::draw_dialect(const Target& target, int version, Dice random) const {
+  tile::Dialect dialect = tile::draw_dialect(target, version, random);
+  // What is only compiled cannot show wrong code, so it gets fewer turns.
+  return cannot_run.contains(dialect.configuration.cpu) ? tile::draw_dialect(target, version, random) : dialect;
+}
 
 std::span<const SourceKind> source_kinds() { return kSources; }
 

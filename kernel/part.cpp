@@ -51,9 +51,10 @@ end:
 @harness.functions = internal constant [{0} x i8*] [{1}]
 )";
 
-ir::Environment environment_with_width(const Configuration& configuration) {
+ir::Environment environment_for(const Configuration& configuration, std::shared_ptr<ir::Processor> processor) {
   ir::Environment environment = environment_of(configuration);
   environment.vscale = configuration.vscale();
+  environment.processor = std::move(processor);
   return environment;
 }
 
@@ -84,8 +85,12 @@ Value append_blocks(const ir::Function& part, size_t number, ir::Function& share
   return Value::label(shared.blocks[first].label);
 }
 
-/// Adds what a part calls. The functions that it defines get names of their own, also in `callers`' calls.
+/// Adds what a part calls, and its metadata, of which equal names mean equal nodes.
+/// The functions that it defines get names of their own, also in the calls of `caller`.
 void add_callees(const Part& part, size_t number, ir::Module& module, ir::Function& caller) {
+  for (const ir::Entity& node : part.module.entities) {
+    if (std::ranges::count(module.entities, node.name, &ir::Entity::name) == 0) module.entities.push_back(node);
+  }
   const auto rename_calls = [&](ir::Function& function) {
     ir::for_each_instruction(function, [&](ir::Instruction& call) {
       const ir::Function* callee = call.is(Op::call) ? part.module.function(call.callee) : nullptr;
@@ -107,11 +112,11 @@ void add_callees(const Part& part, size_t number, ir::Module& module, ir::Functi
 }  // namespace
 
 std::optional<Part> make_part(ir::Module module, std::vector<std::string> memories,
-                              const Configuration& configuration) {
+const Configuration& configuration, std::shared_ptr<ir::Processor> processor) {
   std::vector<ir::Trial> trials =
-      ir::run_trials(module, module.functions.back(), std::move(memories), environment_with_width(configuration));
+      ir::run_trials(module, module.functions.back(), std::move(memories), environment_for(configuration, processor));
   if (trials.empty()) return std::nullopt;
-  return Part{std::move(module), std::move(trials)};
+  return Part{std::move(module), std::move(trials), false, std::move(processor)};
 }
 
 Pack::Pack(std::span<const Part* const> parts, std::span<const size_t> chosen, size_t most_in_function)
@@ -213,7 +218,7 @@ Kernel Pack::program_of(const Function& function, const Configuration& configura
   }
   const ir::Function& called = module.functions.back();
   const std::optional<ir::Call> call =
-      ir::replay(module, called, inputs, ir::Layout::roomy, environment_with_width(configuration), SIZE_MAX);
+      ir::replay(module, called, inputs, ir::Layout::roomy, environment_for(configuration, parts_[member]->processor), SIZE_MAX);
   if (!call) return {ir::Code(module), configuration};
   return {module.text() + ir::emit_calls(called, {&*call, 1}, ir::Layout::roomy), configuration, call_of_main()};
 }

@@ -14,13 +14,14 @@ struct Part {
   std::vector<ir::Trial> trials;  ///< At least one. Each has a multiple of 64 bytes.
   /// Whether its blocks may lie in one function with those of other parts, which spares LLVM its work per function.
   bool may_share_function = false;
+  std::shared_ptr<ir::Processor> processor;  ///< What the interpreter asked about its target intrinsics, if anything.
 
   const ir::Function& function() const { return module.functions.back(); }
 };
 
 /// Asks the interpreter what the module's last function does with each of the memories, which must have one size.
 /// Nothing when no call is defined.
-std::optional<Part> make_part(ir::Module module, std::vector<std::string> memories, const Configuration& configuration);
+std::optional<Part> make_part(ir::Module module, std::vector<std::string> memories, const Configuration& configuration, std::shared_ptr<ir::Processor> processor = nullptr);
 
 /// Parts in one module. Part N is the function `@tN`, or in a shared function the blocks whose labels start with `tN.`.
 class Pack {

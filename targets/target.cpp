@@ -160,6 +160,14 @@ std::string typical_cpu(const Target& target) {
   return std::string(std::ranges::find(kFamilies, target.feature, &Family::feature)->typical_cpu);
 }
 
+std::vector<std::pair<std::string, Target>> cpu_families() {
+  std::vector<std::pair<std::string, Target>> all;
+  for (const Family& family : kFamilies) {
+    if (!family.feature.empty()) all.emplace_back(family.name, Target{family.arch, std::string(family.feature)});
+  }
+  return all;
+}
+
 Configuration draw_configuration(const Target& target, int version, Random& random) {
   if (target.is_exact) return *target.fixed;
   Configuration configuration{.triple = default_triple(target.arch)};

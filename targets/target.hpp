@@ -17,6 +17,8 @@ struct Target {
 /// Reads a comma-separated list of names or TVM target strings. An empty list gives both architectures.
 /// Throws InputError.
 std::vector<Target> parse_targets(const std::string& list);
+/// The narrow targets, such as `x86-avx2`, with their names.
+std::vector<std::pair<std::string, Target>> cpu_families();
 /// Reads "llvm -mtriple=... -mcpu=... -mattr=...". Throws InputError for another back end or architecture.
 Configuration parse_tvm_target(std::string_view text);
 /// Whether the configuration is one of the target's.

@@ -28,8 +28,15 @@ set_target_properties(convfuzz-confine PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMA
 add_dependencies(toolchains convfuzz-confine)
 install(TARGETS convfuzz-confine DESTINATION ${CONVFUZZ_PRIVATE})
 
+add_executable(convfuzz-declarer intrinsics/programs/declarer.cpp)
+target_link_libraries(convfuzz-declarer PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(convfuzz-declarer PRIVATE -static-libstdc++ -static-libgcc)
+set_target_properties(convfuzz-declarer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/${CONVFUZZ_PRIVATE})
+add_dependencies(toolchains convfuzz-declarer)
+install(TARGETS convfuzz-declarer DESTINATION ${CONVFUZZ_PRIVATE})
+
 # No sanitizer can live in these.
-set_target_properties(convfuzz-worker convfuzz-keeper convfuzz-confine PROPERTIES HANDLES_SIGNALS ON)
+set_target_properties(convfuzz-declarer convfuzz-worker convfuzz-keeper convfuzz-confine PROPERTIES HANDLES_SIGNALS ON)
 
 # One static runner, and the objects that programs are linked with, for each architecture that there is a compiler for.
 foreach(arch x86_64 aarch64)

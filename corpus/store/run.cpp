@@ -20,12 +20,37 @@ constexpr std::pair<const char*, int64_t Tally::*> kCounters[] = {{"cases", &Tal
 /// Earlier releases did not write these.
 constexpr int64_t Tally::*kLaterCounters[] = {&Tally::tiles, &Tally::failures, &Tally::failing_in_both};
 
+/// Pairs of a first and a last number.
+using Ranges = std::vector<std::pair<int64_t, int64_t>>;
+
+Ranges as_ranges(const std::set<int64_t>& numbers) {
+  Ranges ranges;
+  for (const int64_t number : numbers) {
+    if (ranges.empty() || ranges.back().second + 1 != number) ranges.emplace_back(number, number);
+    ranges.back().second = number;
+  }
+  return ranges;
+}
+
+std::set<int64_t> from_ranges(const Ranges& ranges) {
+  constexpr int64_t most = 1 << 20;
+  std::set<int64_t> numbers;
+  int64_t next = 0;
+  for (const auto& [first, last] : ranges) {
+    if (first < next || last < first || last > most) throw InputError("\"swept\" is no list of ascending ranges");
+    for (next = first; next <= last; ++next) numbers.insert(numbers.end(), next);
+  }
+  return numbers;
+}
+
 }  // namespace
 
 Tally& Tally::operator+=(const Tally& other) {
   for (const auto& [key, counter] : kCounters) this->*counter += other.*counter;
   for (size_t phase = 0; phase < kPhases; ++phase) time.at(phase) += other.time.at(phase);
   blame_seconds += other.blame_seconds;
+  ordinary_seconds += other.ordinary_seconds;
+  for (const auto& [key, chunks] : other.swept) swept[key].insert(chunks.begin(), chunks.end());
   for (const auto& [id, count] : other.hits) hits[id] += count;
   for (const auto& [reason, count] : other.not_run) not_run[reason] += count;
   for (const auto& [name, source] : other.sources) {
@@ -46,6 +71,8 @@ void to_json(Json& json, const Tally& tally) {
   for (size_t phase = 0; phase < Tally::kPhases; ++phase)
     json["time"][Tally::kPhaseNames.at(phase)] = tally.time.at(phase);
   json["blame_seconds"] = tally.blame_seconds;
+  json["ordinary_seconds"] = tally.ordinary_seconds;
+  for (const auto& [key, chunks] : tally.swept) json["swept"][key] = as_ranges(chunks);
   json["not_run"] = to_record(tally.not_run);
   json["hits"] = tally.hits;
   json["sources"] = Json::object();
@@ -59,6 +86,9 @@ void from_json(const Json& json, Tally& tally) {
   for (size_t phase = 0; phase < Tally::kPhases; ++phase)
     tally.time.at(phase) = json.at("time").at(Tally::kPhaseNames.at(phase));
   tally.blame_seconds = json.value("blame_seconds", 0.0);
+  tally.ordinary_seconds = json.value("ordinary_seconds", 0.0);
+  const Json swept = json.value("swept", Json::object());
+  for (const auto& [key, ranges] : swept.items()) tally.swept[key] = from_ranges(ranges);
   json.at("hits").get_to(tally.hits);
   const Json sources = json.value("sources", Json::object());
   for (const auto& [name, source] : sources.items())

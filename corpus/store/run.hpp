@@ -1,6 +1,7 @@
 #pragma once
 #include <array>
 #include <map>
+#include <set>
 
 #include "support/json.hpp"
 #include "toolchains/verdict/execution.hpp"
@@ -35,6 +36,9 @@ struct Tally {
   NotRunCounts not_run;                 ///< Why results that should have been run or confirmed were not.
   std::map<std::string, int64_t> hits;  ///< How often each finding was met.
   std::map<std::string, Source> sources;
+  double ordinary_seconds = 0;  ///< The part of the sources' seconds that went to ordinary code.
+  /// The pieces of the sweep that are done, by the label of an LLVM, the sweep's edition and the build, as three words.
+  std::map<std::string, std::set<int64_t>> swept;
 
   Tally& operator+=(const Tally& other);
 };

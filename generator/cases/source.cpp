@@ -21,7 +21,7 @@ class CaseSource : public Source {
       return batch;
     }
     return batch_of(random, [&](Scope& scope) {
-      if (!setup_.seeds.empty() && random.percent(setup_.keeps_to_seeds ? chance::kNearSeedInGate : chance::kNearSeed))
+      if (!setup_.seeds.empty() && random.percent(setup_.is_gate ? chance::kNearSeedInGate : chance::kNearSeed))
         return convfuzz::mutate(random.pick(setup_.seeds), scope, random);
       Case made = convfuzz::draw(scope, random);
       scope.configuration = made.configuration;

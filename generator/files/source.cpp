@@ -1,26 +1,33 @@
-// The source `files`: tiles cut out of the user's own IR, and mutated.
+// The source `files`: the user's own functions, mutated whole and as tiles cut out of them.
 #include "generator/tiles/source.hpp"
 
+#include "generator/chances.hpp"
+#include "generator/files/functions.hpp"
 #include "support/error.hpp"
 
 namespace convfuzz {
 namespace {
 
-constexpr size_t kMostOfOneFile = 400;
+constexpr size_t kMostOfOneFile = 400, kWholeInBatch = 4;
 
 class FileSource : public tile::TileSource {
  public:
   explicit FileSource(const SourceSetup& setup) : TileSource(setup), of_target_(setup.targets.size()) {
-    if (setup.files.empty()) throw InputError("--source files: it needs IR files with vector code");
+    if (setup.files.empty()) throw InputError("--source files: it needs IR files with code to mutate");
     Random random(setup.job);
     for (const UserCode& file : setup.files) {
       const ir::Module module = ir::parse_module(file.ir);
       Material& material = of_target_.at(file.target);
       std::ranges::move(tile::cut(module, kMostOfOneFile, random), std::back_inserter(material.tiles));
       if (!file.opt.empty()) material.opt = file.opt;
+      const ir::Facts facts = ir::facts_of(module);
+      const bool names_no_target = !facts.has_target_intrinsics && !facts.scalable && module.entity(ir::Entity::Kind::triple) == nullptr &&
+          std::ranges::all_of(facts.targets, [](const ir::OwnTarget& own) { return own == ir::OwnTarget(); });
+      if (setup.targets[file.target].is_exact || names_no_target)
+        std::ranges::move(UserFunction::all_in(module), std::back_inserter(material.functions));
       // An intrinsic fails to compile wherever its feature is missing, and that is no bug. So one that no table here
       // knows stays on the file's own configuration. A tile has no streaming mode.
-      if (!setup.targets[file.target].is_exact || ir::facts_of(module).streaming) continue;
+      if (!setup.targets[file.target].is_exact || facts.streaming) continue;
       ir::for_each_instruction(module, [&](const ir::Instruction& instruction) {
         if (instruction.op == ir::Op::target_intrinsic) material.intrinsics.insert(instruction.callee);
       });
@@ -31,6 +38,19 @@ class FileSource : public tile::TileSource {
     const size_t target = random.pick(setup_.files).target;
     const std::vector<tile::Tile>& tiles = of_target_[target].tiles;
     const tile::Dialect dialect = dialect_for(target, setup_.draw_version(random), random);
+    std::vector<UserFunction>& functions = of_target_[target].functions;
+    if (!functions.empty() && (tiles.empty() || random.percent(chance::kWholeFunctionOfUser))) {
+      const Configuration& configuration = dialect.configuration;
+      const auto processor = setup_.intrinsics ? setup_.intrinsics->processor(configuration) : nullptr;
+      UserFunction& function = functions[random.below(functions.size())];
+      Batch batch;
+      // Each is compiled alone, and the user's own function is its only parent.
+      while (batch.drafts.size() < kWholeInBatch) {
+        const Kernel kernel = function.mutant(configuration, setup_.versions.back(), processor, random);
+        batch.drafts.push_back({.whole = kernel, .traits = traits_of(kernel), .is_costly = true});
+      }
+      return batch;
+    }
     return batch_of(dialect, kFreshInBatch, random, [&] {
       if (tiles.empty()) return tile::draw(dialect, random);
       const tile::Tile &parent = random.pick(tiles), &partner = random.pick(tiles);
@@ -43,6 +63,7 @@ class FileSource : public tile::TileSource {
  private:
   struct Material {
     std::vector<tile::Tile> tiles;
+    std::vector<UserFunction> functions;
     ir::Names intrinsics;
     std::vector<std::string> opt;
   };

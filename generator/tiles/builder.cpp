@@ -41,6 +41,19 @@ bool is_immediate(const ir::Instruction& step, size_t operand) {
 
 Type accessed_type(const ir::Instruction& step) { return step.type.is_void() ? step.operands[0].type : step.type; }
 
+std::optional<Type> stopover(Type from, Type to) {
+  // The helpers for these are not in the C library.
+  if (from.is_float() != to.is_float() && std::max(from.bits, to.bits) > 64) return kOffset;
+  return from.is_float() && to.is_float() && from.bits == to.bits ? std::optional(Type::f32()) : std::nullopt;
+}
+
+Op conversion(Type from, Type to, bool with_sign) {
+  if (from.is_float() && to.is_float()) return to.bits < from.bits ? Op::fptrunc : Op::fpext;
+  if (from.is_float()) return with_sign ? Op::fptosi : Op::fptoui;
+  if (to.is_float()) return with_sign ? Op::sitofp : Op::uitofp;
+  return to.bits < from.bits ? Op::trunc : with_sign ? Op::sext : Op::zext;
+}
+
 Value TileBuilder::add(ir::Instruction step) {
   if (!dialect.allows(step)) return step.type.is_numeric() ? input(step.type) : Value{step.type};
   step.flags &= legal_flags(step, dialect.version);
@@ -234,17 +247,9 @@ Value TileBuilder::fit(const Value& value, Type type) {
 Value TileBuilder::convert(const Value& value, Type lane, bool with_sign, ir::Flags flags) {
   const Type from = value.type.element(), to = value.type.with_element(lane);
   if (from == lane) return value;
-  // The helpers for these are not in the C library.
-  if (from.is_float() != lane.is_float() && std::max(from.bits, lane.bits) > 64)
-    return convert(convert(value, kOffset, with_sign), lane, with_sign);
-  if (from.is_float() && lane.is_float() && from.bits == lane.bits)
-    return convert(convert(value, Type::f32(), true), lane, true);
-  const Op between_integers = lane.bits < from.bits ? Op::trunc : with_sign ? Op::sext : Op::zext;
-  const Op from_integer = lane.is_integer() ? between_integers : with_sign ? Op::sitofp : Op::uitofp;
-  const Op from_float = lane.is_integer()       ? (with_sign ? Op::fptosi : Op::fptoui)
-                        : lane.bits < from.bits ? Op::fptrunc
-                                                : Op::fpext;
-  return add({{}, from.is_float() ? from_float : from_integer, to, {value}, flags});
+  if (const std::optional<Type> halfway = stopover(from, lane))
+    return convert(convert(value, *halfway, with_sign), lane, with_sign);
+  return add({{}, conversion(from, lane, with_sign), to, {value}, flags});
 }
 
 Value TileBuilder::bitcast(const Value& value, Type type) {

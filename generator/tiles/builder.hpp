@@ -20,6 +20,10 @@ std::optional<size_t> address_operand(Op op);
 bool is_immediate(const ir::Instruction& step, size_t operand);
 /// The type that a step loads or stores.
 Type accessed_type(const ir::Instruction& step);
+/// The type that a conversion between two different types of lane must go through, if any.
+std::optional<Type> stopover(Type from, Type to);
+/// The instruction for one that needs none.
+Op conversion(Type from, Type to, bool with_sign);
 
 /// Makes a tile step by step. What the dialect lacks, or what does not fit, becomes a load of fresh input.
 class TileBuilder {

@@ -34,7 +34,7 @@ Configuration draw_shipped(const Target& target, int version, Dice random) {
   configuration.level = random.pick({2, 3});
   configuration.opt.clear();
   if (version >= kNamedPassesSince && random.percent(chance::kTilesOptStage))
-    configuration.opt = {random.pick({"-O3", "-O3", "-passes=vector-combine", "-passes=slp-vectorizer"})};
+    configuration.opt = {random.is_ordinary() || random.coin() ? "-O3" : random.pick({"-passes=vector-combine", "-passes=slp-vectorizer"})};
   return configuration;
 }
 
@@ -43,7 +43,7 @@ Configuration draw_shipped(const Target& target, int version, Dice random) {
 bool Dialect::allows(Type type) const {
   if (type.kind == Type::Kind::structure)
     return std::ranges::all_of(type.members(), [&](Type member) { return allows(member); });
-  if (type.is_float() && type.bits == 16 && type.element() != short_float) return false;
+  if (type.is_float() && type.bits == 16 && type.element() != short_float && !has_both_short_floats) return false;
   return type.is_void() || (type.is_numeric() && type.bits <= 128 && type.lanes <= 128 && (!type.scalable || scalable));
 }
 

@@ -101,7 +101,8 @@ Value clamp(TileBuilder& b, const Value& x) {
                  ? b.select(is_upper ? b.apply(less, {result, bound}) : b.apply(less, {bound, result}), result, bound)
                  : b.apply(op, {result, bound});
   }
-  return b.random.percent(chance::kTruncateClamped) ? b.convert(result, Type::integer(bits), to_signed) : result;
+  const bool is_odd = bits < 8 && (b.random.is_ordinary() || b.dialect.is_scalar);
+  return !is_odd && b.random.percent(chance::kTruncateClamped) ? b.convert(result, Type::integer(bits), to_signed) : result;
 }
 
 Value by_cases(TileBuilder& b, const Value& x) {

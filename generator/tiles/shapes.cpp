@@ -75,7 +75,7 @@ int draw_lanes(Type lane, const Dialect& dialect, Dice random) {
 
 Type draw_type(const Dialect& dialect, Dice random) {
   Type type = draw_lane_type(dialect, random);
-  if (random.percent(chance::kScalarType)) return type;
+  if (dialect.is_scalar || random.percent(chance::kScalarType)) return type;
   type.lanes = draw_lanes(type, dialect, random);
   type.scalable = dialect.scalable;
   return type;
@@ -122,7 +122,7 @@ Value draw_constant(TileBuilder& builder, Type type, const std::function<Bits()>
       lanes[lane].bits = lane < period ? draw() : lanes[lane % period].bits;
   } else {
     for (size_t lane = 1; lane < lanes.size(); ++lane) lanes[lane].bits = kind < 98 ? first : draw();
-    lanes[odd] = Value::undef(type.element());
+    if (!random.is_ordinary()) lanes[odd] = Value::undef(type.element());
   }
   return Value::list(type, std::move(lanes));
 }
@@ -144,7 +144,8 @@ Value draw_constant(TileBuilder& builder, Type type) {
 std::vector<int> draw_mask(int lanes, Dice random) {
   const Pattern& pattern = random.weighted(kPatterns, [](const Pattern& row) { return row.weight; });
   const int k = random.pick({1, 1, 1, 2, 2, 2, 3, 3, 4, 7});
-  std::vector<int> mask(std::min(pattern.count(lanes, k), kMostLanes));
+  const auto count = static_cast<unsigned>(std::min(pattern.count(lanes, k), kMostLanes));
+  std::vector<int> mask(random.is_ordinary() ? std::max(std::bit_floor(count), 2U) : count);
   const bool is_free = random.percent(chance::kFreeMask), is_swapped = random.percent(chance::kSwappedMask);
   const int reach = random.coin() ? lanes : 2 * lanes, group = random.pick({1, 1, 2, 4});
   for (int lane = 0; lane < std::ssize(mask); ++lane) {

@@ -6,6 +6,7 @@
 #include "kernel/lit.hpp"
 #include "support/text.hpp"
 #include "targets/features.hpp"
+#include "kernel/ordinary.hpp"
 
 namespace convfuzz {
 namespace tile {
@@ -33,6 +34,12 @@ bool is_costly(const Tile& tile) {
   return pieces > most_pieces;
 }
 
+bool fits(const Tile& tile, const Dialect& dialect) {
+  return std::ranges::all_of(tile.steps, [&](const ir::Instruction& step) { return dialect.allows(step.type); });
+}
+
+}  // namespace
+
 std::optional<Draft> draft_of(Tile made, const std::shared_ptr<const Dialect>& dialect, uint64_t seed) {
   std::optional<Part> part = part_of(made, *dialect, seed);
   if (!part) return std::nullopt;
@@ -59,12 +66,6 @@ std::optional<Draft> draft_of(Tile made, const std::shared_ptr<const Dialect>& d
   return draft;
 }
 
-bool fits(const Tile& tile, const Dialect& dialect) {
-  return std::ranges::all_of(tile.steps, [&](const ir::Instruction& step) { return dialect.allows(step.type); });
-}
-
-}  // namespace
-
 TileSource::TileSource(const SourceSetup& setup) : setup_(setup), usage_(setup.targets.size()) {
   for (const UserCode& file : setup.files) {
     Usage& usage = usage_.at(file.target);
@@ -80,10 +81,7 @@ TileSource::TileSource(const SourceSetup& setup) : setup_(setup), usage_(setup.t
 }
 
 Dialect TileSource::dialect_for(size_t target, int version, Dice random) const {
-  Dialect dialect = draw_dialect(setup_.targets[target], version, random);
-  // What is only compiled cannot show wrong code, so it gets fewer turns.
-  if (setup_.cannot_run.contains(dialect.configuration.cpu))
-    dialect = draw_dialect(setup_.targets[target], version, random);
+  Dialect dialect = setup_.draw_dialect(setup_.targets[target], version, random);
   const Usage& usage = usage_[target];
   if (usage.operations.empty()) return dialect;
   return {.configuration = dialect.configuration,
@@ -99,10 +97,11 @@ Batch TileSource::batch_of(const Dialect& dialect, size_t count, Dice random, co
   Batch batch{.configurations = {dialect.configuration}, .version = dialect.version};
   for (size_t tries = 0; batch.drafts.size() < count && tries < 2 * count; ++tries) {
     Tile tile = make();
+    if (random.is_ordinary() && !std::ranges::all_of(tile.steps, [](const auto& step) { return is_ordinary(step); })) continue;
     if (is_costly(tile) && !random.percent(chance::kKeepCostlyTile)) continue;
     if (auto draft = draft_of(std::move(tile), shared, random.next())) batch.drafts.push_back(std::move(*draft));
   }
-  if (!dialect.is_portable() || !dialect.operations.empty()) return batch;
+  if (!dialect.is_portable() || !dialect.operations.empty() || dialect.processor) return batch;
   // Making a tile takes a good part of the time that compiling it does, so other CPUs get it too.
   const Configuration& first = dialect.configuration;
   for (size_t tries = 0; batch.configurations.size() < kCpusOfOneBatch && tries < kCpusOfOneBatch; ++tries) {

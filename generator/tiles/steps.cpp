@@ -132,7 +132,7 @@ Value extend(TileBuilder& b, const Value& x) {
 
 Value narrow(TileBuilder& b, const Value& x) {
   const int bits =
-      x.type.bits <= 8 ? b.random.pick({1, 1, 4}) : std::max(x.type.bits / b.random.pick({2, 2, 2, 4, 4, 8}), 8);
+      x.type.bits <= 8 ? b.random.pick({1, 1, b.random.is_ordinary() ? 1 : 4}) : std::max(x.type.bits / b.random.pick({2, 2, 2, 4, 4, 8}), 8);
   return b.convert(
       x, Type::integer(bits), false,
       b.random.percent(chance::kExactTruncation) ? b.random.pick({ir::kNoSignedWrap, ir::kNoUnsignedWrap}) : 0U);
@@ -157,7 +157,7 @@ Value reshape(TileBuilder& b, const Value& x) {
   if (all % lane.bits != 0 || all / lane.bits > 64 ||
       (x.type.scalable && (all == lane.bits || std::min(lane.bits, x.type.bits) == 1)))
     return x;
-  lane.lanes = all == lane.bits && b.random.percent(chance::kScalarForOneLane) ? 0 : all / lane.bits;
+  lane.lanes = all == lane.bits && (b.random.is_ordinary() || b.random.percent(chance::kScalarForOneLane)) ? 0 : all / lane.bits;
   lane.scalable = x.type.scalable;
   return b.bitcast(x, lane);
 }

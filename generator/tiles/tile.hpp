@@ -19,12 +19,15 @@ struct Dialect {
   int version = 22;
   /// The 16-bit float, if any. It often needs helpers that keep a whole module from being run.
   std::optional<ir::Type> short_float;
+  bool has_both_short_floats = false;
+  bool is_scalar = false;  ///< New steps make no vector, and touch memory only for their inputs.
   bool scalable = false;
   bool knows_vscale = false;  ///< Its functions say so, and fixed vectors may then use SVE.
   /// When not empty, new steps keep to these operations, besides those that only move or convert.
   std::vector<ir::Op> operations;
   /// The target intrinsics that this very configuration is known to have, besides those of the table.
   ir::Names intrinsics;
+  std::shared_ptr<ir::Processor> processor;  ///< It tells the interpreter what those compute.
 
   /// Around its steps: what no step says, and what changes how they are selected.
   struct Setting {

@@ -6,7 +6,7 @@
 namespace convfuzz::tile {
 namespace {
 
-enum Needs : unsigned { kAnything = 0, kInteger = 1, kVector = 2, kFixed = 4 | kVector, kNoMask = 8, kNarrow = 16 };
+enum Needs : unsigned { kAnything = 0, kInteger = 1, kVector = 2, kFixed = 4 | kVector, kNoMask = 8, kNarrow = 16, kTileOnly = 32 };
 
 struct Row {
   int weight;
@@ -29,14 +29,14 @@ constexpr Row kRows[] = {
     {70, kInteger | kNarrow, extend},
     {65, kInteger | kNoMask, narrow},
     {35, kAnything, any_conversion},
-    {60, kAnything, reshape},
+    {60, kTileOnly, reshape},
     {130, kFixed, rearrange},
     {35, kFixed, join},
     {20, kFixed, by_halves},
     {10, kFixed | kNoMask, by_pixels},
     {35, kNoMask, by_cases},
     {15, kVector, take_lane},
-    {25, kAnything, put_lanes},
+    {25, kTileOnly, put_lanes},
     {20, kVector, reduce},
     {4, kFixed, reduce_by_halves},
     {20, kFixed, across_lanes},
@@ -49,12 +49,12 @@ constexpr Row kRows[] = {
     {18, kVector, survey},
     {4, kVector, tail_mask},
     {10, kVector, rearrange_by_name},
-    {14, kNoMask, through_memory},
-    {12, kNoMask, neighbouring_loads},
+    {14, kNoMask | kTileOnly, through_memory},
+    {12, kNoMask | kTileOnly, neighbouring_loads},
     {12, kFixed | kNoMask, store_in_pieces},
     {12, kFixed | kNoMask, load_in_pieces},
     {16, kVector, masked_access},
-    {4, kInteger, look_up},
+    {4, kInteger | kTileOnly, look_up},
     {6, kFixed | kNoMask, lane_by_lane},
     {4, kAnything, [](TileBuilder& b, const Value& x) { return b.apply(freeze, {x}); }},
     {55, kFixed, call_target_intrinsic},
@@ -65,7 +65,7 @@ constexpr Row kRows[] = {
 Value grow(TileBuilder& builder, const Value& value) {
   const Type type = value.type;
   // Scalars and very long vectors are soon brought back to a usual shape.
-  if (!type.is_vector() &&
+  if (!type.is_vector() && !builder.dialect.is_scalar &&
       builder.random.percent(builder.palette.empty() ? chance::kScalarToVector : chance::kScalarToVectorInPalette))
     return put_lanes(builder, value);
   if (type.bits * type.lanes > 1024 && builder.random.percent(chance::kShortenLongVector))
@@ -74,7 +74,7 @@ Value grow(TileBuilder& builder, const Value& value) {
                : builder.fit(value, type.with_lanes(type.lanes / 2));
   const unsigned has = (type.is_integer() ? kInteger : 0U) |
                        (type.is_vector() ? (type.scalable ? kVector : kFixed) : 0U) | (type.bits > 1 ? kNoMask : 0U) |
-                       (type.bits <= 64 ? kNarrow : 0U);
+                       (type.bits <= 64 ? kNarrow : 0U) | (builder.dialect.is_scalar ? 0U : kTileOnly);
   for (size_t tries = 0; tries < builder.palette.size(); ++tries) {
     const Row& row = kRows[builder.random.pick(builder.palette)];
     if ((row.needs & ~has) == 0) return row.grow(builder, value);

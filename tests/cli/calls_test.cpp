@@ -78,16 +78,21 @@ TEST_F(Calls, WhatTheInterpreterCannotFollowShrinksUnproven) {
 
 TEST_F(Calls, WhatIsNotRunIsNamed) {
   write_file(scratch / "part.ll", R"(; RUN: llc -mtriple=x86_64-linux-gnu < %s
-declare <4 x i32> @elsewhere(<4 x i32>)
-define <4 x i32> @f(<4 x i32> %a) {
-  %b = call <4 x i32> @elsewhere(<4 x i32> %a)
-  %c = mul <4 x i32> %b, %a
-  ret <4 x i32> %c
+define i32 @f(i32 %a) {
+  %square = mul i32 %a, %a
+  %never = icmp eq i32 %square, 2
+  br i1 %never, label %elsewhere, label %end
+elsewhere:
+  %b = mul i32 %a, 7
+  %c = xor i32 %b, %a
+  ret i32 %c
+end:
+  ret i32 %square
 }
 )");
   const Json result = convfuzz({"check", "--json", "--run", "--llvm=22", scratch / "part.ll"}).json()["results"].at(0);
-  EXPECT_EQ(result["share_run"], 0.5);
-  EXPECT_THAT(result.value("left_out", ""), testing::HasSubstr("@elsewhere"));
+  EXPECT_LT(result["share_run"], 0.7);
+  EXPECT_THAT(result.value("left_out", ""), testing::HasSubstr("no call reaches %elsewhere of @f"));
 }
 
 TEST_F(Calls, KnownBugsShowWithoutTheirMain) {

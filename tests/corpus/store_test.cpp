@@ -92,7 +92,9 @@ TEST(Store, RemovesOnlyWhatItWrote) {
 TEST(Merge, KeepsWhatTheUserPutBesideAFindingThatMoves) {
   const Scratch scratch;
   const Store out = store_with(scratch / "out", {{"one", kSum}}, 0);
-  const fs::path renamed = out.folder("renamed");
+  // With no finding to be joined to, it becomes one itself.
+  const fs::path renamed = out.root() / "joined" / out.findings().at(0).id;
+  fs::create_directories(renamed.parent_path());
   fs::rename(out.findings().at(0).folder, renamed);
   write_file(renamed / "notes/why.txt", "mine");
   merge({}, out);

@@ -8,7 +8,7 @@ namespace {
 Traits having(const std::vector<uint32_t>& numbers) { return {numbers, numbers}; }
 
 TEST(Steering, ShunsAWastefulTraitButNeverWholly) {
-  Steering steering;
+  Steering steering(0.004);
   for (int turn = 0; turn < 200; ++turn) {
     steering.note_tested(having({1, 2}));
     steering.note_waste(having({1, 2}), 0.05);
@@ -21,7 +21,7 @@ TEST(Steering, ShunsAWastefulTraitButNeverWholly) {
 }
 
 TEST(Steering, ShunsACombinationAndNotItsParts) {
-  Steering steering;
+  Steering steering(0.004);
   for (int turn = 0; turn < 100; ++turn) {
     steering.note_repeat(having({1, 2}), 0.03);
     steering.note_tested(having({1, 2}));

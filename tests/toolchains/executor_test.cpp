@@ -57,7 +57,7 @@ class Executing : public testing::Test {
   Toolchain faulty(const std::string& before, const std::string& edit) const {
     write_file(scratch / "llvm/bin/llc",
                fmt::format(R"(#!/bin/bash
-case "$*" in *--version* | *=help*) exec '{0}' "$@" ;; esac
+case "$*" in *--version* | *=help* | *aarch64*) exec '{0}' "$@" ;; esac
 ir=$(cat)
 {2}
 '{0}' "${{@/-filetype=obj/-filetype=asm}}" <<<"$ir" | sed -E '{3}' | '{1}' -triple=x86_64-linux-gnu -filetype=obj

@@ -55,12 +55,12 @@ TEST_F(Investigating, StoresAWrongResultWithItsProofAndTheRightVersionRight) {
   EXPECT_EQ(store.findings()[0].versions.at(llvm(19).version), Verdict::ok);
 }
 
-TEST_F(Investigating, BlamesTheNewestVersionThatFailsAlike) {
+TEST_F(Investigating, ReportsOnTheNewestVersionThatFailsAlike) {
   const Kernel kernel = kernel_in(fs::path(CONVFUZZ_SOURCE) / "corpus/regressions/aarch64-fatal-bf16-without-neon.ll");
   const Toolchain& older = toolchains.front();
   Investigator(store, toolchains, std::nullopt, {}, tally)
       .investigate({kernel, &older, WarmTools().screen(older, kernel, {})}, 0);
-  EXPECT_THAT(store.findings().at(0).blame.library, testing::StartsWith("22."));
+  EXPECT_THAT(read_file(store.findings().at(0).folder / "report.md"), testing::HasSubstr("LLVM " + llvm(22).version));
 }
 
 TEST_F(Investigating, StoresNoWrongResultWithoutAProof) {

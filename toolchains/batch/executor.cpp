@@ -12,10 +12,26 @@ namespace {
 
 // Some ten times what a healthy compile takes, in seconds. In a whole kernel the instructions share long blocks.
 constexpr double kAllowedToStart = 0.07, kAllowedInPart = 0.0002, kAllowedInWhole = 0.001;
+// Unrolling and vectorizing make many times as much code.
+constexpr double kAllowedWithOpt = 12;
 
 std::vector<size_t> without(std::vector<size_t> all, const std::vector<size_t>& some) {
   std::erase_if(all, [&](size_t index) { return has(some, index); });
   return all;
+}
+
+/// "t5" for "t5.loop": a function that a part calls goes with the part.
+std::string owner_of(const std::string& function) { return function.substr(0, function.find('.')); }
+
+std::map<std::string, CompiledFunction> read_parts(std::string_view object) {
+  std::map<std::string, CompiledFunction> parts;
+  for (auto& [name, code] : read_functions(object)) {
+    CompiledFunction& part = parts[owner_of(name)];
+    part.opcodes.insert(part.opcodes.end(), code.opcodes.begin(), code.opcodes.end());
+    part.features |= code.features;
+    part.calls_out = part.calls_out || code.calls_out;
+  }
+  return parts;
 }
 
 /// Whether the outcome is one of the object as a whole, whichever function is called.
@@ -29,7 +45,7 @@ bool concerns_object(const Execution& run) {
 
 Outcome Executor::compile(const Kernel& kernel, double allowance, const char* watch) {
   on_phase(Phase::packing);
-  const double seconds = patience_ * (kAllowedToStart + allowance) * (kernel.configuration.opt.empty() ? 1 : 2);
+  const double seconds = patience_ * (kernel.configuration.opt.empty() ? kAllowedToStart + allowance : 2 * kAllowedToStart + kAllowedWithOpt * allowance);
   Outcome outcome =
       tools_.compile(toolchain_, {.kernel = kernel, .emit = Emit::object, .watch = watch}, limits_.at_most(seconds));
   on_phase(outcome.verdict == Verdict::hang ? Phase::timing_out : Phase::compiling);
@@ -87,7 +103,7 @@ void Executor::run_parts(Indices indices, size_t in_function) {
   credit_blocks(attempt.pack);
   if (attempt.compiled.verdict != Verdict::ok) return find_failing_compile(attempt, std::move(indices), in_function);
   if (wants_opcodes) {
-    auto compiled = read_functions(attempt.compiled.output);
+    auto compiled = read_parts(attempt.compiled.output);
     for (const size_t index : indices) results_[index].opcodes = std::move(compiled[Pack::name_of(index)].opcodes);
   }
   make_calls(attempt, indices, in_function);
@@ -148,7 +164,7 @@ void Executor::find_failing_compile(const Attempt& attempt, Indices indices, siz
   const std::vector<Pack::Function>& functions = attempt.pack.functions();
   const auto named =
       functions.size() == 1 ? functions.begin() : std::ranges::find_if(functions, [&](const Pack::Function& function) {
-        return Pack::name_of(function.number) == outcome.symptom.function;
+        return Pack::name_of(function.number) == owner_of(outcome.symptom.function);
       });
   const bool is_failure = outcome.failed() || outcome.rejected();
   if (!is_failure && indices.size() == 1) {
@@ -184,7 +200,7 @@ bool Executor::is_runnable(Attempt& attempt, const Execution& first_run, size_t 
   const bool is_foreign = first_run.result == Execution::Result::foreign_instruction;
   if (!concerns_object(first_run) || (functions.size() == 1 && functions[0].members.size() == 1 && !is_foreign))
     return true;
-  auto compiled = read_functions(attempt.compiled.output);
+  auto compiled = read_parts(attempt.compiled.output);
   const auto stands_in_the_way = [&](const Pack::Function& function) {
     const CompiledFunction& code = compiled[Pack::name_of(function.number)];
     if (is_foreign) return missing_feature(code.features, attempt.kernel).has_value();

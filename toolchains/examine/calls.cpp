@@ -80,6 +80,8 @@ class WholeRun {
                                     all.wrong_entries.empty() ? all.program : write_program(*call, evidence));
         }
       }
+      if (evidence.kind == Kind::agrees && is_unsteady(caller, *call, replayed))
+        doubts.emplace_back("results that change from one run to the next");
       if (evidence.kind == Kind::undecided) doubts.push_back(evidence.doubt);
       if (doubts.size() == kMostUndecided) break;
       if (evidence.kind == Kind::not_run) not_run = {reason_of(evidence.end)}, has_skipped = true;
@@ -99,6 +101,12 @@ class WholeRun {
     outcome.decline(Obstacle::undecided,
                     "compilations differ on a call, and convfuzz cannot tell which is right, for " + doubt);
     return outcome;
+  }
+
+  /// Whether a difference has been excused only because the function has no one result, as a clock has none.
+  bool is_unsteady(Caller& caller, const MadeCall& call, const Replayed& run) const {
+    return !whole_.subject.may_round_otherwise && run.returned() && !differing_lanes(call.memory, run).empty() &&
+           caller.replay(call.entry, call.memory, call.work).changed != run.changed;
   }
 
   /// The share of fresh processes in which the call does not give the expected results either. An earlier call may have

@@ -8,6 +8,7 @@
 #include "toolchains/batch/executor.hpp"
 #include "toolchains/examine/confirm.hpp"
 #include "triage/versions.hpp"
+#include "kernel/ordinary.hpp"
 
 namespace convfuzz {
 namespace {
@@ -202,8 +203,9 @@ void Investigator::keep(Investigation& investigation, Conclusion& conclusion) {
   refresh();
   if (archive_.file(finding, cause, investigation.files(finding)) != Archive::Place::new_finding) return;
   conclusion.kind = Conclusion::Kind::found;
-  // Wrong code does the most harm, and what hits no real CPU little.
-  conclusion.worth = (finding.verdict == Verdict::wrong ? 3 : 1) * (finding.cpus && finding.cpus->empty() ? 0.1 : 1);
+  // Wrong code does the most harm, and what no front end emits for a real CPU little.
+  const bool is_met = is_ordinary(investigation.result()) && !(finding.cpus && finding.cpus->empty());
+  conclusion.worth = (finding.verdict == Verdict::wrong ? 3 : 1) * (is_met ? 1 : 0.1);
 }
 
 void Investigator::note_doubt(const Incident& incident, const Ruling& ruling) {

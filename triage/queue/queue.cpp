@@ -170,9 +170,9 @@ bool TriageQueue::has_time_for(const Entry& entry) const {
   return !waits || options_.deadline == 0 || options_.clock() + 1.2 * options_.timeout < options_.deadline;
 }
 
-bool TriageQueue::work() {
+bool TriageQueue::work(bool is_ending) {
   const double begin = options_.clock();
-  if (!options_.is_gate && spent_ >= budget(begin - start_)) return false;
+  if (!options_.is_gate && !is_ending && spent_ >= budget(begin - start_)) return false;
   auto next = entries_.end();
   for (auto entry = entries_.begin(); entry != entries_.end(); ++entry) {
     if (has_time_for(*entry) && (next == entries_.end() || rank(*entry) < rank(*next))) next = entry;

@@ -32,8 +32,9 @@ class TriageQueue {
   };
   /// Counts a failure, and keeps it unless it is recognized.
   Admission add(Incident incident);
-  /// Takes one step with one incident. False when there is none, or no time for it. Throws Interrupted.
-  bool work();
+  /// Takes one step with one incident. False when there is none, or no time for it. A job that `is_ending` has
+  /// nothing else to do, and so no budget. Throws Interrupted.
+  bool work(bool is_ending = false);
 
   /// From now on failures like this finding's are recognized.
   void learn(const Finding& finding, const Traits& traits);

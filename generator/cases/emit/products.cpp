@@ -55,6 +55,8 @@ Products::Products(Context& context, const Arithmetic& numbers, int64_t summed)
 }
 
 ir::Flags Products::flags(int bits, int64_t count) const {
+  // A partial reduction may leave any share of the sum in a lane.
+  if (c.schedule.reduction == "partial_reduce") return 0;
   if (!product_.is_float()) return c.schedule.no_wrap && arithmetic.sum_fits(count, bits) ? ir::kNoSignedWrap : 0U;
   if (c.schedule.fast_math == Schedule::FastMath::none) return 0;
   // Reassociation could reach into the operations before, whose exactness is checked only in their own order.
