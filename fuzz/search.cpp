@@ -3,9 +3,9 @@
 #include "corpus/store/own_files.hpp"
 #include "generator/cases/generator.hpp"
 #include "generator/sweep/sweep.hpp"
-#include "kernel/ordinary.hpp"
-#include "toolchains/intrinsics/declared.hpp"
 #include "kernel/lit.hpp"
+#include "kernel/ordinary.hpp"
+#include "toolchains/batch/declared.hpp"
 
 namespace convfuzz {
 namespace {
@@ -20,13 +20,16 @@ constexpr double kCountedShare = 0.7, kReplayShare = 0.75;
 constexpr double kOrdinaryShare = 0.75;
 
 bool is_ordinary_in(const Draft& draft, const Batch& batch) {
-  return draft.whole ? is_ordinary(*draft.whole) : is_ordinary(batch.configurations.front()) && is_ordinary(draft.part->module);
+  return draft.whole ? is_ordinary(*draft.whole)
+                     : is_ordinary(batch.configurations.front()) && is_ordinary(draft.part->module);
 }
 
 /// Whether the user has left it to convfuzz what to test.
 bool is_open(const Plan& plan) {
   return plan.sources.empty() && plan.cases == 0 && plan.setup.files.empty() &&
-         std::ranges::none_of(plan.setup.targets, [](const Target& target) { return target.fixed || target.global_isel || target.verify_machine_code; });
+         std::ranges::none_of(plan.setup.targets, [](const Target& target) {
+           return target.fixed || target.global_isel || target.verify_machine_code;
+         });
 }
 
 }  // namespace
@@ -140,7 +143,8 @@ void Search::take_turn(size_t source, const guide::Input* parent, const guide::I
   const Dice dice(random_, draw_policy());
   Batch batch = parent != nullptr ? active.source->mutate(parent->text, partner.text, dice) : active.source->draw(dice);
   const auto is_odd = [&](const Draft& draft) { return !is_ordinary_in(draft, batch); };
-  if (dice.is_ordinary()) std::erase_if(batch.drafts, [&](const Draft& draft) { return !draft.is_given && is_odd(draft); });
+  if (dice.is_ordinary())
+    std::erase_if(batch.drafts, [&](const Draft& draft) { return !draft.is_given && is_odd(draft); });
   const bool is_counted = plan_.cases > 0 && counted_source_.value_or(source) == source;
   if (is_counted && std::ssize(batch.drafts) > plan_.cases - counted_) {
     batch.drafts.resize(plan_.cases - counted_);

@@ -1,7 +1,5 @@
 #pragma once
-#include "ir/interpreter/processor.hpp"
-#include "ir/model/module.hpp"
-#include "targets/configuration.hpp"
+#include "kernel/part.hpp"
 
 namespace convfuzz {
 
@@ -15,6 +13,8 @@ class DeclaredIntrinsics {
   virtual std::vector<ir::Function> declarations(const std::string& name) = 0;
   /// What runs them on that CPU. Null when this machine cannot.
   virtual std::shared_ptr<ir::Processor> processor(const Configuration& configuration) = 0;
+  /// Whether a part compiles, runs and gives what the interpreter says.
+  virtual bool is_right(const Part& part, const Configuration& configuration) = 0;
 };
 
 }  // namespace convfuzz

@@ -1,5 +1,7 @@
 #include "generator/functions/steps.hpp"
 
+#include <bit>
+
 #include "ir/model/arithmetic.hpp"
 #include "support/text.hpp"
 
@@ -23,7 +25,7 @@ std::optional<Predicate> winner_of(Op op) {
   }
 }
 
-size_t lane_alignment(Type type) { return std::min<size_t>(bytes_of(type.element()), 8); }
+size_t lane_alignment(Type type) { return std::min<size_t>(std::bit_floor(bytes_of(type.element())), 8); }
 
 }  // namespace
 
@@ -42,7 +44,8 @@ Value Steps::apply(ir::Operation operation, std::vector<Value> operands, ir::Fla
 }
 
 Value Steps::with(ir::Operation operation, const Value& value, int64_t constant, ir::Flags flags) {
-  const bool changes_nothing = constant == (operation.op == mul ? 1 : 0) && has(std::array{mul, Op::add, shl, lshr}, operation.op);
+  const bool changes_nothing =
+      constant == (operation.op == mul ? 1 : 0) && has(std::array{mul, Op::add, shl, lshr}, operation.op);
   return changes_nothing ? value : apply(operation, {value, number(value.type, constant)}, flags);
 }
 

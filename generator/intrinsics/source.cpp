@@ -1,6 +1,6 @@
 // The source `intrinsics`: dataflow around any pure target intrinsic that the newest toolchain declares. No table says
-// which CPU has one or what it means. It is used where the interpreter can follow a call of it, which for most takes a
-// probe that compiles and runs on that CPU.
+// which CPU has one or what it means. It is used, with those types and immediates, where a call by itself compiles
+// and runs, and the interpreter follows it. What such a call gives is thus taken as its meaning.
 #include "generator/tiles/source.hpp"
 
 #include <fmt/format.h>
@@ -106,24 +106,30 @@ class IntrinsicSource : public TileSource {
 
   std::optional<Batch> batch_around(const std::string& name, Dialect dialect, Dice random) const {
     std::vector<ir::Function> forms = setup_.intrinsics->declarations(name);
-    if (forms.size() > 1) std::erase_if(forms, [](const ir::Function& form) { return form.signature().contains(needs_legalizing); });
+    if (forms.size() > 1)
+      std::erase_if(forms, [](const ir::Function& form) { return form.signature().contains(needs_legalizing); });
     if (forms.empty()) return std::nullopt;
     const ir::Function& form = random.pick(forms);
     ir::Instruction call{.op = target_intrinsic, .type = form.type, .callee = form.name};
     for (const Value& parameter : form.parameters) {
       const Bits immediate = random.below(random.pick({2, 4, 8, 16, 256}));
-      call.operands.push_back(is_constant_only(parameter) ? Value::number(parameter.type, ir::truncate(immediate, parameter.type.bits)) : Value{parameter.type});
+      call.operands.push_back(is_constant_only(parameter)
+                                  ? Value::number(parameter.type, ir::truncate(immediate, parameter.type.bits))
+                                  : Value{parameter.type});
     }
     form.signature().contains([&](Type type) {
       if (type.is_float() && type.bits == 16) dialect.short_float = type.element();
       return false;
     });
-    if (!dialect.allows(form.type) || !std::ranges::all_of(call.operands, [&](const Value& one) { return one.type.is_numeric() && dialect.allows(one.type); }))
+    if (!dialect.allows(form.type) || !std::ranges::all_of(call.operands, [&](const Value& one) {
+          return one.type.is_numeric() && dialect.allows(one.type);
+        }))
       return std::nullopt;
     dialect.scalable = form.signature().contains([](Type type) { return type.scalable; });
     dialect.intrinsics = {form.name};
     dialect.processor = setup_.intrinsics->processor(dialect.configuration);
-    if (!part_of(draw_around(call, dialect, true, random), dialect, random.next())) return std::nullopt;
+    const std::optional<Part> bare = part_of(draw_around(call, dialect, true, random), dialect, random.next());
+    if (!bare || !setup_.intrinsics->is_right(*bare, dialect.configuration)) return std::nullopt;
     const bool is_exact = std::ranges::any_of(setup_.targets, &Target::is_exact);
     if (!is_exact && random.percent(chance::kIntrinsicThroughOpt)) dialect.configuration.opt = {"-O2"};
     return batch_of(dialect, kInBatch, random, [&] { return draw_around(call, dialect, false, random); });

@@ -12,15 +12,24 @@ struct Convention {
 };
 constexpr int kNever = INT32_MAX;
 constexpr Convention kConventions[] = {
-    {40, "", 0, 0},           {20, "fastcc", 0, 0},         {12, "coldcc", 0, 17},
-    {10, "preserve_mostcc", 17, 17}, {6, "preserve_allcc", 17, 17}, {10, "aarch64_vector_pcs", kNever, 8},
+    {40, "", 0, 0},
+    {20, "fastcc", 0, 0},
+    {12, "coldcc", 0, kNever},
+    {10, "preserve_mostcc", 17, 17},
+    {6, "preserve_allcc", 17, 17},
+    {10, "aarch64_vector_pcs", kNever, 8},
 };
 
 ir::Attributes draw_convention(const Dialect& dialect, Dice random) {
-  const std::string_view name = random.weighted(kConventions, [&](const Convention& row) {
-    const int since = dialect.configuration.arch() == Arch::x86 ? row.since_on_x86 : row.since_on_aarch64;
-    return since <= dialect.version ? row.weight : 0;
-  }).name;
+  const std::string_view name = random
+                                    .weighted(kConventions,
+                                              [&](const Convention& row) {
+                                                const int since = dialect.configuration.arch() == Arch::x86
+                                                                      ? row.since_on_x86
+                                                                      : row.since_on_aarch64;
+                                                return since <= dialect.version ? row.weight : 0;
+                                              })
+                                    .name;
   return name.empty() ? ir::Attributes() : ir::Attributes{ir::Attribute(name)};
 }
 
@@ -29,12 +38,15 @@ Value mix(Writer& helper, const std::vector<Value>& parameters, Type type) {
   Value sum = number(type, helper.random.between(1, 3));
   for (Value term : parameters) {
     if (term.type != type && term.type.is_vector())
-      term = helper.add({{}, extractelement, term.type.element(), {term, tile::word(helper.random.between(0, term.type.lanes - 1))}});
+      term = helper.add(
+          {{}, extractelement, term.type.element(), {term, tile::word(helper.random.between(0, term.type.lanes - 1))}});
     // A float may not fit an integer, and its bits always do.
-    if (term.type.is_float() && type.is_integer()) term = helper.add({{}, bitcast, Type::integer(term.type.bits), {term}});
+    if (term.type.is_float() && type.is_integer())
+      term = helper.add({{}, bitcast, Type::integer(term.type.bits), {term}});
     term = helper.convert(term, type.element(), helper.random.coin());
     if (term.type != type)
-      term = helper.add({{}, insertelement, type, {Value::zero(type), term, tile::word(helper.random.between(0, type.lanes - 1))}});
+      term = helper.add(
+          {{}, insertelement, type, {Value::zero(type), term, tile::word(helper.random.between(0, type.lanes - 1))}});
     sum = helper.apply(type.is_float() ? fsub : sub, {term, sum});
   }
   return sum;
@@ -57,7 +69,8 @@ void Program::call() {
     site.operands.push_back(std::move(argument));
   }
   std::vector<Type> fields;
-  for (int count = k.random.pick({1, 1, 1, 1, 2, 3, 5}); count > 0; --count) fields.push_back(k.random.coin() ? usual : any_type());
+  for (int count = k.random.pick({1, 1, 1, 1, 2, 3, 5}); count > 0; --count)
+    fields.push_back(k.random.coin() ? usual : any_type());
   Value result = fields.size() == 1 ? mix(helper, parameters, fields[0]) : Value::zero(Type::structure(fields));
   for (int at = 0; fields.size() > 1 && at < std::ssize(fields); ++at)
     result = helper.add({{}, insertvalue, result.type, {result, mix(helper, parameters, fields[at]), tile::word(at)}});
@@ -70,7 +83,8 @@ void Program::call() {
   if (k.random.percent(chance::kTailCall)) site.flags = ir::kTail;
   const Value returned = k.add(std::move(site));
   if (fields.size() == 1) return note(returned);
-  for (int at = 0; at < std::ssize(fields); ++at) note(k.add({{}, extractvalue, fields[at], {returned, tile::word(at)}}));
+  for (int at = 0; at < std::ssize(fields); ++at)
+    note(k.add({{}, extractvalue, fields[at], {returned, tile::word(at)}}));
 }
 
 }  // namespace convfuzz::scalar

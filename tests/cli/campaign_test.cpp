@@ -87,6 +87,33 @@ TEST_F(Campaigns, WhatWaitsShowsInEverySummary) {
   EXPECT_EQ(summary["findings"].size(), 1);
 }
 
+TEST_F(Campaigns, TheSweepGoesOnWhereTheStoreLeftOff) {
+  for (const int done : {128, 256}) {
+    fuzz({"--source=sweep", "--target=x86-avx2", "--cases=128"});
+    const Json families = convfuzz({"report", store, "--json"}).json()["sweep"];
+    for (const Json& family : families)
+      EXPECT_EQ(family["singles_done"], family["family"] == "x86-avx2" ? done : 0) << family;
+    EXPECT_FALSE(families.empty());
+  }
+}
+
+TEST_F(Campaigns, IntrinsicsThatNoTableHasAreRunAndNoneIsMisused) {
+  const Json summary = fuzz({"--source=intrinsics", "--target=aarch64-neon", "--cases=120"}).json();
+  EXPECT_GT(summary["executed"], 80);
+  EXPECT_EQ(summary["invalid"], 0);
+  for (const Json& finding : summary["findings"])
+    EXPECT_THAT(finding["title"].get<std::string>(), testing::Not(testing::HasSubstr("Cannot select: intrinsic")));
+}
+
+TEST_F(Campaigns, LoopsShowABrokenVectorizer) {
+  const Json summary =
+      convfuzz({"fuzz", "--llvm", data("stand-ins/bad-vectorizer"), "--source=loops", "--target=x86-avx2", "--no-seeds",
+                "--time=4s", "--seed=1", "-j1", "--json", "--out", store})
+          .json();
+  EXPECT_GT(summary["failures"], 0);
+  EXPECT_EQ(summary["invalid"], 0);
+}
+
 TEST_F(Campaigns, TheGateCountsOldFailuresAndLosesNoNewOneAmongThem) {
   const Invocation answer = convfuzz({"gate", "--json", "--from", dying_on("old", "'= mul <'"), "--to",
                                       dying_on("new", "'= mul <' '= sext <'"), "--no-seeds", "--source=tiles",

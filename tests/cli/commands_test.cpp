@@ -33,7 +33,9 @@ TEST_P(KnownBugs, CheckGivesTheRecordedVerdicts) {
   for (size_t row = 1; row < rows.size(); ++row) {
     if (is_beyond_this_host(results[row - 1])) continue;
     const std::string expected = split(rows[row])[column];
-    EXPECT_EQ(results[row - 1]["verdict"], expected == "-" ? "unsupported" : expected) << results[row - 1];
+    // It also stands for a version that was not tried.
+    if (expected == "-") continue;
+    EXPECT_EQ(results[row - 1]["verdict"], expected) << results[row - 1];
     EXPECT_TRUE(results[row - 1].value("proven", true)) << results[row - 1];
   }
 }
@@ -171,6 +173,24 @@ TEST_F(Commands, CampaignMarksAFindingFixedByANewToolchain) {
   const auto stored = std::ranges::find_if(findings, [](const Json& finding) { return finding["new"] == false; });
   ASSERT_NE(stored, findings.end());
   EXPECT_EQ((*stored)["fixed"], true);
+}
+
+TEST_F(Commands, StoresOfEarlierReleasesMergeAndResumeWhole) {
+  const fs::path tiles = data("store-format-1-tiles");
+  const Json merged = convfuzz({"merge", data("store-format-1"), tiles, "--json", "--out", out}).json();
+  EXPECT_THAT(merged["damaged"], testing::IsEmpty());
+  EXPECT_EQ(list_folder(out + "/findings").size() + list_folder(out + "/joined").size(), 3);
+  EXPECT_EQ(merged["corpus"], 1 + list_folder(tiles / "corpus").size());
+  EXPECT_EQ(merged["pending"], 1);
+  EXPECT_EQ(list_folder(out + "/runs").size(), 2);
+  const Json resumed =
+      convfuzz({"fuzz", "--llvm=22", "--no-seeds", "--timeout=1s", "--cases=1", "--seed=1", "--json", "--out", out})
+          .json();
+  EXPECT_THAT(resumed["damaged"], testing::IsEmpty());
+  for (const Json& before : merged["findings"])
+    EXPECT_EQ(std::ranges::count(resumed["findings"], before["id"], [](const Json& finding) { return finding["id"]; }),
+              1)
+        << before;
 }
 
 TEST_F(Commands, KilledCampaignLeavesNoProcessAndAWholeStore) {

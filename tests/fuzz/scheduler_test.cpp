@@ -45,5 +45,20 @@ TEST(Scheduler, SharesTimeByRecentYieldWithAFloor) {
   }
 }
 
+TEST(Scheduler, AFixedShareOverrulesYieldAndFloor) {
+  for (const double fixed : {0.0, 0.5}) {
+    Scheduler scheduler;
+    for (const double yield : {100, 1, 1}) scheduler.add_source(yield, 0.1);
+    scheduler.fix_share(0, fixed);
+    std::array<int, 3> turns{};
+    for (int turn = 0; turn < 400; ++turn) {
+      ++turns.at(scheduler.next());
+      scheduler.note_time(scheduler.next(), 0.1);
+    }
+    EXPECT_NEAR(turns[0], 400 * fixed, 5 * fixed);
+    EXPECT_NEAR(turns[1], turns[2], 2);
+  }
+}
+
 }  // namespace
 }  // namespace convfuzz

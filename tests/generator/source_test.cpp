@@ -34,7 +34,7 @@ declare <4 x i32> @llvm.aarch64.neon.smaxp.v4i32(<4 x i32>, <4 x i32>)
 
 TEST(Sources, AreChosenByNameOrByWhatThereIs) {
   using testing::ElementsAre;
-  EXPECT_THAT(names_chosen("", {}), ElementsAre("cases", "tiles"));
+  EXPECT_THAT(names_chosen("", {}), ElementsAre("cases", "loops", "lanes", "scalar", "tiles", "intrinsics", "sweep"));
   EXPECT_THAT(names_chosen("", setup_with_a_file()), ElementsAre("files", "tiles"));
   EXPECT_THAT(names_chosen(" Tiles,cases,tiles", {}), ElementsAre("cases", "tiles"));
   EXPECT_THROW(names_chosen("tiles,tile", {}), InputError);
@@ -43,9 +43,11 @@ TEST(Sources, AreChosenByNameOrByWhatThereIs) {
 TEST(Sources, EachDrawsKernelsAndMutatesItsOwn) {
   const SourceSetup setup = setup_with_a_file();
   for (const SourceKind& kind : source_kinds()) {
+    if (kind.mutants == 0) continue;
     Random random(1);
     const std::unique_ptr<Source> source = kind.make(setup);
-    const Batch fresh = source->draw(random);
+    Batch fresh = source->draw(random);
+    while (!fresh.drafts.at(0).as_parent) fresh = source->draw(random);
     ASSERT_GE(fresh.drafts.size(), 2) << kind.name;
     const Batch mutants = source->mutate(fresh.drafts[0].as_parent(), fresh.drafts[1].as_parent(), random);
     std::set<std::string> texts;
@@ -65,10 +67,13 @@ TEST(Sources, AUsersIntrinsicStaysOnTheConfigurationThatHasIt) {
   const std::unique_ptr<Source> source = choose_sources("files", setup)[0]->make(setup);
   std::string parent;
   int seen = 0;
-  for (int turn = 0; turn < 24; ++turn) {
+  for (int turn = 0; turn < 60; ++turn) {
     const Batch batch = parent.empty() || turn % 2 == 0 ? source->draw(random) : source->mutate(parent, parent, random);
     for (const Draft& draft : batch.drafts) {
-      if (!contains(draft.part->module.text(), "neon.smaxp")) continue;
+      if (draft.whole) {
+        EXPECT_EQ(draft.whole->configuration, setup.targets[0].fixed);
+      }
+      if (draft.whole || !contains(draft.part->module.text(), "neon.smaxp")) continue;
       ++seen;
       parent = draft.as_parent();
       EXPECT_EQ(batch.configurations.front(), setup.targets[0].fixed);

@@ -29,7 +29,14 @@ bool knows_all(const Toolchain& toolchain, std::string_view declarations) {
 }  // namespace
 
 fs::path Toolchain::tool(const std::string& name) const {
-  return llc.parent_path() / (name + llc.filename().string().substr(3));
+  const auto beside = [&](const fs::path& own) {
+    return own.parent_path() / (name + own.filename().string().substr(3));
+  };
+  if (fs::exists(beside(llc))) return beside(llc);
+  const auto wrapped = std::ranges::find_if(files, [&](const fs::path& file) {
+    return file.filename().string().starts_with("llc") && fs::exists(beside(file));
+  });
+  return beside(wrapped == files.end() ? llc : fs::path(*wrapped));
 }
 
 std::optional<std::string> Toolchain::lacks(const Configuration& configuration) const {

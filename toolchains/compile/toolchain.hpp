@@ -25,7 +25,8 @@ struct Toolchain {
   std::vector<std::string> files;  ///< The programs and libraries that `llc` loads, also from within a script.
   std::string build;               ///< Changes whenever they do.
 
-  /// Another tool of the same installation, such as "opt".
+  /// Another tool of the same installation, such as "opt". A script that has none beside it has that of the `llc` that
+  /// it starts.
   fs::path tool(const std::string& name) const;
   /// What the configuration asks for that this LLVM does not know, or nothing.
   std::optional<std::string> lacks(const Configuration& configuration) const;

@@ -1,12 +1,15 @@
-#include "toolchains/intrinsics/declared.hpp"
+#include "toolchains/batch/declared.hpp"
 
 #include "support/text.hpp"
+#include "toolchains/batch/executor.hpp"
 #include "toolchains/intrinsics/processor.hpp"
 #include "toolchains/process/process.hpp"
 #include "toolchains/run/launcher.hpp"
 
 namespace convfuzz {
 namespace {
+
+constexpr Limits kLimits{10, size_t{1} << 30};
 
 class LibraryIntrinsics : public DeclaredIntrinsics {
  public:
@@ -27,14 +30,20 @@ class LibraryIntrinsics : public DeclaredIntrinsics {
     return where.failure ? nullptr : make_processor(configuration, {where.words}, {toolchain_});
   }
 
+  bool is_right(const Part& part, const Configuration& configuration) override {
+    const Outcome outcome = Executor(tools_, toolchain_, kLimits).run(std::array{&part}, configuration).front().outcome;
+    return outcome.executed() && !outcome.failed();
+  }
+
  private:
   /// What the program has printed counts even if it dies, as it may on types that an intrinsic was not made for.
   std::string ask(const std::string& question, const std::string& subject) const {
     if (toolchain_.library.empty()) return {};
-    return run({{own_file("convfuzz-declarer"), toolchain_.library, question, subject}}, "", {10, size_t{1} << 30}).output;
+    return run({{own_file("convfuzz-declarer"), toolchain_.library, question, subject}}, "", kLimits).output;
   }
 
   Toolchain toolchain_;
+  WarmTools tools_;
   std::map<std::string, std::vector<ir::Function>> declarations_;
 };
 
