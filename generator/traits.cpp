@@ -36,6 +36,10 @@ Traits traits_of(const ir::Module& module) {
   Traits traits;
   for (const ir::Function& function : module.functions) {
     if (function.is_harness()) continue;
+    if (const ir::Attribute* convention = find(function.result_attributes, ir::Attr::convention)) {
+      traits.exact.push_back(std::hash<std::string_view>()(convention->key.text()));
+      traits.operations.push_back(traits.exact.back());
+    }
     ir::for_each_instruction(function, [&](const ir::Instruction& instruction) {
       const ir::Type from = instruction.operands.empty() ? ir::Type::none() : instruction.operands[0].type;
       const bool is_on_address = from.element().kind == ir::Type::Kind::pointer && !is_intrinsic(instruction.op);

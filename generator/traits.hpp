@@ -6,7 +6,7 @@ namespace convfuzz {
 /// What a kernel has in it, as sorted numbers. One that has all the exact traits of a shrunk failure, and fails in the
 /// same way, has probably met the same bug.
 struct Traits {
-  std::vector<uint32_t> exact;       ///< Each operation with its types.
+  std::vector<uint32_t> exact;       ///< Each operation with its types, and each calling convention.
   std::vector<uint32_t> operations;  ///< Each operation, and whether its lanes are odd.
 
   auto operator<=>(const Traits&) const = default;

@@ -16,33 +16,58 @@ bool is_latch(const ir::Function& function, const ir::Block& block) {
          });
 }
 
-/// The values that addresses and trip counts are computed from.
-ir::Names steering_values(const ir::Function& function) {
-  std::unordered_map<ir::Name, const ir::Instruction*> definitions;
-  std::vector<const ir::Instruction*> open;
-  for (const ir::Block& block : function.blocks) {
-    if (is_latch(function, block)) open.push_back(&block.instructions.back());
-    for (const ir::Instruction& step : block.instructions) {
-      if (step.name) definitions[step.name] = &step;
-      if (step.op == getelementptr) open.push_back(&step);
+/// The values that give a function its shape. A change in one of them mostly leaves no call defined, or no loop that a
+/// vectorizer takes.
+class Skeleton {
+ public:
+  explicit Skeleton(const ir::Function& function) {
+    ir::for_each_instruction(function, [&](const ir::Instruction& step) { definitions_[step.name] = &step; });
+    for (const ir::Block& block : function.blocks) {
+      if (is_latch(function, block)) add_sources(block.instructions.back(), steering_);
+      for (const ir::Instruction& step : block.instructions) {
+        if (step.op == getelementptr) add_sources(step, steering_);
+        if (step.op == phi) add_cycle(step, function);
+      }
     }
   }
-  ir::Names found;
-  while (!open.empty()) {
-    const ir::Instruction* step = open.back();
-    open.pop_back();
-    ir::for_each_use(*step, [&](ir::Name name) {
-      if (found.insert(name).second && definitions.contains(name)) open.push_back(definitions[name]);
-    });
+
+  bool has(ir::Name name) const { return steering_.contains(name) || carried_.contains(name); }
+  bool is_running_sum(ir::Name name) const { return carried_.contains(name) && !steering_.contains(name); }
+
+ private:
+  void add_sources(const ir::Instruction& of, ir::Names& found) const {
+    for (std::vector open{&of}; !open.empty();) {
+      const ir::Instruction* step = open.back();
+      open.pop_back();
+      ir::for_each_use(*step, [&](ir::Name name) {
+        if (found.insert(name).second && definitions_.contains(name)) open.push_back(definitions_.at(name));
+      });
+    }
   }
-  return found;
-}
+
+  void add_cycle(const ir::Instruction& merge, const ir::Function& function) {
+    ir::Names sources, cycle{merge.name};
+    add_sources(merge, sources);
+    if (!sources.contains(merge.name)) return;
+    ir::for_each_instruction(function, [&](const ir::Instruction& step) {
+      ir::for_each_use(step, [&](ir::Name name) {
+        if (cycle.contains(name) && sources.contains(step.name)) cycle.insert(step.name);
+      });
+    });
+    carried_.merge(cycle);
+  }
+
+  std::unordered_map<ir::Name, const ir::Instruction*> definitions_;  ///< Used only while it is made.
+  ir::Names steering_;  ///< Addresses and trip counts are computed from these.
+  ir::Names carried_;   ///< These depend on themselves, one round earlier.
+};
 
 /// One change, at one instruction.
 class Mutation : public Steps {
  public:
-  Mutation(ir::Module& module, ir::Function& function, ir::Block& block, size_t at, const Dialect& of, Dice dice)
-      : Steps(of, dice), module_(module), function_(function), block_(block), at_(at) {}
+  Mutation(ir::Module& module, ir::Function& function, ir::Block& block, size_t at, const Skeleton& skeleton,
+           const Dialect& of, Dice dice)
+      : Steps(of, dice), module_(module), function_(function), block_(block), at_(at), skeleton_(skeleton) {}
 
   Value add(ir::Instruction made) override {
     made.name = names().derive(ir::Name("%m"), "");
@@ -126,11 +151,12 @@ class Mutation : public Steps {
   Value leaf(Type type) {
     std::vector<Value> candidates;
     const auto consider = [&](Type of, ir::Name name) {
-      if (is_plain(of) && of.lanes == type.lanes)
+      if (is_plain(of) && of.lanes == type.lanes && !skeleton_.is_running_sum(name))
         candidates.insert(candidates.end(), of == type ? 4 : 1, Value::local(of, name));
     };
     for (const Value& parameter : function_.parameters) consider(parameter.type, parameter.name);
-    for (const ir::Instruction& earlier : std::span(block_.instructions).first(at_)) consider(earlier.type, earlier.name);
+    for (const ir::Instruction& earlier : std::span(block_.instructions).first(at_))
+      consider(earlier.type, earlier.name);
     if (candidates.empty() || random.percent(chance::kConstantInMutant))
       return Value::number(type, tile::draw_number(type.element(), random));
     const Value chosen = random.pick(candidates);
@@ -146,6 +172,7 @@ class Mutation : public Steps {
   ir::Function& function_;
   ir::Block& block_;
   size_t at_;
+  const Skeleton& skeleton_;
   std::optional<ir::NameSource> names_;
   std::vector<ir::Instruction> added_;
 };
@@ -155,21 +182,22 @@ struct Mutator {
   bool (Mutation::*apply)();
 };
 constexpr Mutator kMutators[] = {
-    {30, &Mutation::vary},           {6, &Mutation::change_flags}, {8, &Mutation::swap},        {14, &Mutation::use_another},
-    {24, &Mutation::insert_formula}, {12, &Mutation::bypass},      {6, &Mutation::change_hint},
+    {30, &Mutation::vary},        {6, &Mutation::change_flags},    {8, &Mutation::swap},
+    {14, &Mutation::use_another}, {24, &Mutation::insert_formula}, {12, &Mutation::bypass},
+    {6, &Mutation::change_hint},
 };
 
 }  // namespace
 
 void mutate(ir::Module& module, ir::Name name, const Dialect& dialect, Dice random) {
   ir::Function& function = *std::ranges::find(module.functions, name, &ir::Function::name);
-  const ir::Names steering = steering_values(function);
+  const Skeleton skeleton(function);
   for (int changes = random.pick({1, 1, 2, 2, 3, 5}), tries = 0; changes > 0 && tries < 60; ++tries) {
     size_t at = random.below(function.size());
     auto block = function.blocks.begin();
     for (; at >= block->instructions.size(); ++block) at -= block->instructions.size();
-    if (steering.contains(block->instructions[at].name) && !random.percent(chance::kMutateSteering)) continue;
-    Mutation mutation(module, function, *block, at, dialect, random);
+    if (skeleton.has(block->instructions[at].name) && !random.percent(chance::kMutateSkeleton)) continue;
+    Mutation mutation(module, function, *block, at, skeleton, dialect, random);
     if ((mutation.*random.weighted(kMutators, [](const Mutator& row) { return row.weight; }).apply)()) --changes;
   }
   ir::remove_dead_code(function);

@@ -16,7 +16,7 @@ namespace {
 
 using namespace tile;
 
-constexpr size_t kInBatch = 40;
+constexpr size_t kInBatch = 100;
 constexpr int kMostProbes = 3, kMostDraws = 200;
 
 /// "llvm.x86.avx512" with the kind of CPU: intrinsics that mostly can or cannot be used there together.
@@ -30,6 +30,16 @@ std::string family_of(std::string_view name, const Configuration& configuration)
 bool needs_legalizing(Type type) {
   const int size = type.bits * type.lanes;
   return type.is_vector() && type.bits > 1 && (type.bits < 8 || (size != 128 && (size != 64 || type.scalable)));
+}
+
+/// The same for a scalar that comes of a vector: it is one lane, or an i32 for narrower integers.
+bool is_misused(const ir::Function& form) {
+  const auto vector =
+      std::ranges::find_if(form.parameters, [](const Value& one) { return one.type.is_vector() && one.type.bits > 1; });
+  const bool reduces = vector != form.parameters.end() && form.type.is_numeric() && !form.type.is_vector();
+  const bool fits = !reduces || form.type == vector->type.element() ||
+                    (form.type == kWord && vector->type.is_integer() && vector->type.bits < 32);
+  return !fits || form.signature().contains(needs_legalizing);
 }
 
 bool is_constant_only(const Value& parameter) { return has(parameter.attributes, ir::Attribute("immarg")); }
@@ -106,8 +116,7 @@ class IntrinsicSource : public TileSource {
 
   std::optional<Batch> batch_around(const std::string& name, Dialect dialect, Dice random) const {
     std::vector<ir::Function> forms = setup_.intrinsics->declarations(name);
-    if (forms.size() > 1)
-      std::erase_if(forms, [](const ir::Function& form) { return form.signature().contains(needs_legalizing); });
+    if (forms.size() > 1) std::erase_if(forms, is_misused);
     if (forms.empty()) return std::nullopt;
     const ir::Function& form = random.pick(forms);
     ir::Instruction call{.op = target_intrinsic, .type = form.type, .callee = form.name};

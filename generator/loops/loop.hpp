@@ -30,7 +30,18 @@ class Arrays {
   std::vector<Counter> counters;  ///< The innermost is last.
 
  private:
-  enum class Walk : uint8_t { forward, backward, by_parameter, by_table, halved, bumped, rows, columns, sliding, fixed };
+  enum class Walk : uint8_t {
+    forward,
+    backward,
+    by_parameter,
+    by_table,
+    halved,
+    bumped,
+    rows,
+    columns,
+    sliding,
+    fixed
+  };
   struct Array {
     Value base;
     size_t size;
@@ -79,6 +90,7 @@ class Body {
   void update_in_place();
 
   Type usual_;
+  size_t earlier_ = 0;  ///< How many of the visible values are of earlier statements.
   std::vector<Writer::Variable> results_;
 };
 

@@ -4,13 +4,15 @@
 namespace convfuzz::loops {
 namespace {
 
-const std::vector<Op> kIntegerFolds{Op::add, Op::add, Op::add, Op::add, Op::add, Op::add, sub,  sub,  sub,
+const std::vector<Op> kIntegerFolds{Op::add, Op::add, Op::add, Op::add, Op::add, Op::add, sub,  sub, sub,
                                     mul,     and_,    or_,     xor_,    smin,    smax,    umin, umax};
 const std::vector<Op> kFloatFolds{fadd, fadd, fadd, fadd, fsub, fmul, minnum, maxnum, minimum, maximum, maximumnum};
 
 /// The type of a sum of `narrow` terms.
 Type draw_sum_type(Type narrow, Dice random) {
-  if (narrow.is_float()) return random.percent(chance::kWideFloatSum) ? (narrow.bits == 16 ? Type::f32() : Type::f64()) : narrow;
+  if (narrow.is_float())
+    return random.percent(chance::kWideFloatSum) ? (narrow.bits == 16 ? Type::f32() : Type::f64()) : narrow;
+  if (random.percent(chance::kSumOfAnyWidth)) return Type::integer(random.pick({8, 8, 16, 32, 64}));
   return Type::integer(std::max(narrow.bits, random.pick({8, 16, 32, 32, 32, 32, 64, 64})));
 }
 
@@ -18,8 +20,8 @@ Value draw_term(Body& body, Type from, Type type) {
   KernelWriter& k = body.k;
   const bool with_sign = k.random.coin();
   const int way = k.random.between(0, 99);
-  if (way < 30) return k.convert(body.expression(), type, with_sign);
-  if (way < 42) return k.convert(body.condition(), type, k.random.percent(chance::kSignedCountInLoop));
+  if (way < 26) return k.convert(body.expression(), type, with_sign);
+  if (way < 46) return k.convert(body.condition(), type, k.random.percent(chance::kSignedCountInLoop));
   if (way < 62) return k.convert(body.leaf(from), type, with_sign);
   // A product or a distance, which may be taken in a type between the two.
   const bool has_stage = type.is_integer() && type.bits >= 4 * from.bits && k.random.percent(chance::kTermInTwoStages);
@@ -36,7 +38,9 @@ Value draw_term(Body& body, Type from, Type type) {
   return k.convert(term, type, k.random.percent(chance::kTermKeepsSign) == with_sign);
 }
 
-Value draw_start(KernelWriter& k, Type type) { return k.random.percent(chance::kSumFromZero) ? number(type, 0) : k.invariant(type); }
+Value draw_start(KernelWriter& k, Type type) {
+  return k.random.percent(chance::kSumFromZero) ? number(type, 0) : k.invariant(type);
+}
 
 Value fold(Body& body) {
   KernelWriter& k = body.k;
@@ -46,7 +50,7 @@ Value fold(Body& body) {
   // C computes on narrow integers in `int`.
   const Type wide = type.is_integer() && type.bits < 32 && k.random.coin() ? kWord : type;
   Value value = k.convert(k.get(sum), wide, k.random.coin());
-  for (int terms = k.random.pick({1, 1, 1, 1, 2, 2, 3}); terms > 0; --terms) {
+  for (int terms = k.random.pick({1, 1, 1, 1, 1, 2, 2, 3}); terms > 0; --terms) {
     Op op = usual;
     if ((op == Op::add || op == sub) && k.random.percent(chance::kMixedFold)) op = op == sub ? Op::add : sub;
     const Value before = value;
@@ -54,8 +58,11 @@ Value fold(Body& body) {
       value = k.apply(fmuladd, {body.leaf(type), body.leaf(type), before});
     } else {
       Value term = draw_term(body, from, wide);
-      if (k.random.percent(chance::kTermUnderCondition)) term = k.select(body.condition(), term, number(wide, op == mul || op == fmul ? 1 : 0));
-      const ir::Flags flags = k.random.percent(chance::kFoldWithoutWrap) ? k.random.pick({ir::kNoSignedWrap, ir::kNoSignedWrap, ir::kNoUnsignedWrap}) : 0U;
+      if (k.random.percent(chance::kTermUnderCondition))
+        term = k.select(body.condition(), term, number(wide, op == mul || op == fmul ? 1 : 0));
+      const ir::Flags flags = k.random.percent(chance::kFoldWithoutWrap)
+                                  ? k.random.pick({ir::kNoSignedWrap, ir::kNoSignedWrap, ir::kNoUnsignedWrap})
+                                  : 0U;
       const bool is_first = op == sub || op == fsub ? !k.random.percent(chance::kSumSubtracted) : k.random.coin();
       value = k.combine(op, is_first ? before : term, is_first ? term : before, flags);
     }
@@ -88,7 +95,8 @@ Value locate(Body& body) {
   const Writer::Variable best = body.result(k.invariant(type)), at = body.result(k.invariant(place));
   const Value value = body.load(type), before = k.get(best);
   using enum Predicate;
-  const Predicate better = type.is_float() ? k.random.pick({olt, ogt, ole, oge}) : k.random.pick({slt, sgt, ult, ugt, sle, sge, ule, uge});
+  const Predicate better =
+      type.is_float() ? k.random.pick({olt, ogt, ole, oge}) : k.random.pick({slt, sgt, ult, ugt, sle, sge, ule, uge});
   const Value wins = k.apply(better, {value, before}), index = body.index_as(place);
   k.set(at, k.select(wins, index, k.get(at)));
   k.set(best, k.select(wins, value, before));
@@ -109,9 +117,10 @@ Value recur(Body& body) {
 void write_reduction(Body& body) {
   KernelWriter& k = body.k;
   const int way = k.random.between(0, 99);
-  const Value value = way < 68 ? fold(body) : way < 84 ? find(body) : way < 92 ? locate(body) : recur(body);
+  const Value value = way < 76 ? fold(body) : way < 90 ? find(body) : way < 96 ? locate(body) : recur(body);
   if (!k.random.percent(chance::kRunningValueStored)) return;
-  k.store(value, k.random.percent(chance::kRunningValueInOnePlace) ? k.array(value.type, 1) : body.arrays.address(value.type));
+  k.store(value,
+          k.random.percent(chance::kRunningValueInOnePlace) ? k.array(value.type, 1) : body.arrays.address(value.type));
 }
 
 }  // namespace convfuzz::loops

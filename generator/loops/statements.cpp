@@ -11,14 +11,16 @@ Type Body::draw_type() { return k.random.percent(chance::kUsualElement) ? usual_
 
 Value Body::load(Type type) { return k.visible.emplace_back(k.load(arrays.address(type))); }
 
-Value Body::index_as(Type type) { return k.convert(arrays.counters.back().index, type, arrays.counters.back().is_signed); }
+Value Body::index_as(Type type) {
+  return k.convert(arrays.counters.back().index, type, arrays.counters.back().is_signed);
+}
 
 Writer::Variable Body::result(Value initial) { return results_.emplace_back(k.variable(std::move(initial))); }
 
 Value Body::leaf(Type type) {
   const int way = k.random.between(0, 99);
-  if (way < 14 && !k.visible.empty()) {
-    const Value earlier = k.random.pick(k.visible);
+  if (way < 20 && std::min(earlier_, k.visible.size()) > 0) {
+    const Value earlier = k.visible[k.random.below(std::min(earlier_, k.visible.size()))];
     return k.convert(earlier, type, k.random.coin());
   }
   if (way < 74) return load(type);
@@ -43,8 +45,9 @@ Value Body::expression(const std::optional<Value>& first) {
 Value Body::condition() {
   Value left = k.random.percent(chance::kConditionOnExpression) ? expression() : leaf(draw_type());
   if (left.type == kBit) return left;
-  const Value right = k.random.coin() && tile::is_plain_in_memory(left.type) ? leaf(left.type)
-                                                                             : Value::number(left.type, tile::draw_number(left.type, k.random));
+  const Value right = k.random.coin() && tile::is_plain_in_memory(left.type)
+                          ? leaf(left.type)
+                          : Value::number(left.type, tile::draw_number(left.type, k.random));
   return k.apply(tile::draw_predicate(left.type, k.random), {left, right});
 }
 
@@ -88,12 +91,13 @@ void Body::update_in_place() {
 void Body::write_statements(int count, int depth) {
   const auto arm = [&] { write_statements(k.random.pick({1, 1, 2}), depth + 1); };
   for (; count > 0; --count) {
+    earlier_ = k.visible.size();
     const int way = k.random.between(0, depth < 2 ? 99 : 78);
-    if (way < 24) {
+    if (way < 19) {
       store(expression());
-    } else if (way < 33) {
+    } else if (way < 26) {
       update_in_place();
-    } else if (way < 41) {
+    } else if (way < 33) {
       store_group();
     } else if (way < 74) {
       write_reduction(*this);
@@ -123,7 +127,10 @@ void Body::write_statements(int count, int depth) {
 void Body::write_loop(int depth) {
   const bool is_nested = !arrays.counters.empty();
   // Enough for the widest vectors of the usual type, interleaved, and a tail.
-  const int most = depth > 1 ? k.random.pick({2, 3, 4}) : is_nested ? k.random.pick({5, 20, 40}) : usual_.bits == 8 ? 150 : 75;
+  const int most = depth > 1          ? k.random.pick({2, 3, 4})
+                   : is_nested        ? k.random.pick({5, 20, 40})
+                   : usual_.bits == 8 ? 150
+                                      : 75;
   write_counted(k, most, depth == 1, [&](const Counter& counter) {
     arrays.counters.push_back(counter);
     if (depth > 1) {
@@ -137,7 +144,7 @@ void Body::write_loop(int depth) {
         if (k.random.percent(chance::kSumStartsAnew)) k.set(results_[at], Value::zero(sum.type));
       }
     } else {
-      write_statements(k.random.pick({1, 1, 1, 1, 2, 2, 3}), 0);
+      write_statements(k.random.pick({1, 1, 1, 1, 1, 1, 2, 2, 2, 3}), 0);
     }
     arrays.counters.pop_back();
   });

@@ -16,6 +16,8 @@ ir::Name name_of(size_t step) {
 }
 
 int bits_of(Type type) { return type.bits * std::max(type.lanes, 1); }
+/// Whether a mask may be taken as the bits of an integer.
+bool fits_integer(Type mask, Dice random) { return mask.lanes >= 8 || !random.is_ordinary(); }
 Type plain_in_memory(Type type) { return type.is_integer() ? ir::storage_type(type) : type; }
 
 }  // namespace
@@ -146,7 +148,8 @@ void TileBuilder::store(const Value& value, const Value& offset) {
 Value TileBuilder::input(Type type) {
   // It keeps whatever uses it out of the tile.
   if (!dialect.allows(type)) return Value::undef(type);
-  if (type.bits == 1 && type.is_vector() && !type.scalable && type.lanes <= 64 && random.percent(chance::kMaskFromBits))
+  if (type.bits == 1 && type.is_vector() && !type.scalable && type.lanes <= 64 && fits_integer(type, random) &&
+      random.percent(chance::kMaskFromBits))
     return bitcast(input(Type::integer(type.lanes)), type);
   if (type.bits == 1 && random.percent(chance::kMaskFromComparison)) {
     const Value compared = input(type.with_element(Type::integer(random.pick({8, 16, 32}))));
@@ -164,7 +167,8 @@ Value TileBuilder::input(Type type) {
 void TileBuilder::output(const Value& value) {
   if (!value.type.is_numeric()) return;
   const Type type = value.type;
-  if (type.bits == 1 && type.is_vector() && !type.scalable && random.percent(chance::kMaskToBits))
+  if (type.bits == 1 && type.is_vector() && !type.scalable && fits_integer(type, random) &&
+      random.percent(chance::kMaskToBits))
     return output(bitcast(value, Type::integer(type.lanes)));
   const Type held = type.bits == 1 ? Type::integer(random.pick({8, 16, 32})) : plain_in_memory(type).element();
   const Value stored = convert(value, held, random.coin());

@@ -44,7 +44,8 @@ Value arithmetic(TileBuilder& b, const Value& x) {
 }
 
 Value shift(TileBuilder& b, const Value& x) {
-  const Op op = b.random.pick(kShifts);
+  // No front end emits a saturating shift of scalars, and no vectorizer takes one.
+  const Op op = b.dialect.is_scalar ? b.random.pick({shl, lshr, ashr}) : b.random.pick(kShifts);
   return b.apply(op, {x, amount_for(b, x.type)});
 }
 
@@ -131,8 +132,8 @@ Value extend(TileBuilder& b, const Value& x) {
 }
 
 Value narrow(TileBuilder& b, const Value& x) {
-  const int bits =
-      x.type.bits <= 8 ? b.random.pick({1, 1, b.random.is_ordinary() ? 1 : 4}) : std::max(x.type.bits / b.random.pick({2, 2, 2, 4, 4, 8}), 8);
+  const int bits = x.type.bits <= 8 ? b.random.pick({1, 1, b.random.is_ordinary() ? 1 : 4})
+                                    : std::max(x.type.bits / b.random.pick({2, 2, 2, 4, 4, 8}), 8);
   return b.convert(
       x, Type::integer(bits), false,
       b.random.percent(chance::kExactTruncation) ? b.random.pick({ir::kNoSignedWrap, ir::kNoUnsignedWrap}) : 0U);
@@ -157,7 +158,8 @@ Value reshape(TileBuilder& b, const Value& x) {
   if (all % lane.bits != 0 || all / lane.bits > 64 ||
       (x.type.scalable && (all == lane.bits || std::min(lane.bits, x.type.bits) == 1)))
     return x;
-  lane.lanes = all == lane.bits && (b.random.is_ordinary() || b.random.percent(chance::kScalarForOneLane)) ? 0 : all / lane.bits;
+  lane.lanes =
+      all == lane.bits && (b.random.is_ordinary() || b.random.percent(chance::kScalarForOneLane)) ? 0 : all / lane.bits;
   lane.scalable = x.type.scalable;
   return b.bitcast(x, lane);
 }

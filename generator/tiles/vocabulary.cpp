@@ -6,7 +6,15 @@
 namespace convfuzz::tile {
 namespace {
 
-enum Needs : unsigned { kAnything = 0, kInteger = 1, kVector = 2, kFixed = 4 | kVector, kNoMask = 8, kNarrow = 16, kTileOnly = 32 };
+enum Needs : unsigned {
+  kAnything = 0,
+  kInteger = 1,
+  kVector = 2,
+  kFixed = 4 | kVector,
+  kNoMask = 8,
+  kNarrow = 16,
+  kTileOnly = 32
+};
 
 struct Row {
   int weight;
@@ -21,7 +29,7 @@ constexpr Row kRows[] = {
     {12, kInteger | kNoMask, funnel},
     {35, kNoMask, single},
     {18, kNoMask, fused},
-    {3, kInteger | kNoMask | kNarrow, fixed_point},
+    {3, kInteger | kNoMask | kNarrow | kTileOnly, fixed_point},
     {4, kInteger | kNoMask, three_way},
     {6, kInteger | kNoMask | kNarrow, with_overflow},
     {45, kNoMask, compare},

@@ -160,7 +160,8 @@ TEST_F(Executing, NewBlocksGoToThePartThatRanThem) {
                        "%n = xor <4 x i32> %a, %a\n  %o = or <4 x i32> %n, %a\n  %r = mul <4 x i32> %o, %a"),
              1);
   EXPECT_GT(seen_in_opt(), before + 20);
-  EXPECT_THAT(counts, only_the_third(20));
+  // Tables of LLVM that grow or are cleared run a few new blocks in any part.
+  EXPECT_GT(counts.at(2), 2 * (counts[0] + counts[1] + counts[3]) + 10);
 }
 
 class ExecutingTiles : public Executing {

@@ -60,7 +60,8 @@ TEST_F(Investigating, ReportsOnTheNewestVersionThatFailsAlike) {
   const Toolchain& older = toolchains.front();
   Investigator(store, toolchains, std::nullopt, {}, tally)
       .investigate({kernel, &older, WarmTools().screen(older, kernel, {})}, 0);
-  EXPECT_THAT(read_file(store.findings().at(0).folder / "report.md"), testing::HasSubstr("LLVM " + llvm(22).version));
+  EXPECT_THAT(read_file(store.findings().at(0).folder / "report.md"),
+              testing::HasSubstr("LLVM version " + llvm(22).version));
 }
 
 TEST_F(Investigating, StoresNoWrongResultWithoutAProof) {

@@ -26,6 +26,21 @@ bool knows_all(const Toolchain& toolchain, std::string_view declarations) {
   return printed.succeeded() && std::ranges::none_of(lines(printed.output), is_bare);
 }
 
+/// Some versions leave the other names of a CPU, such as `apple-m1`, out of their list.
+bool takes_cpu(const Toolchain& toolchain, const Configuration& configuration) {
+  static std::mutex mutex;
+  static std::map<std::string, bool> known;
+  const std::scoped_lock lock(mutex);
+  const auto [entry, is_new] =
+      known.try_emplace(fmt::format("{} {} {}", toolchain.llc.string(), configuration.triple, configuration.cpu));
+  if (is_new) {
+    const Exit exit = run({{toolchain.llc, "-mtriple=" + configuration.triple, "-mcpu=" + configuration.cpu}},
+                          "define void @f() {\n  ret void\n}\n");
+    entry->second = exit.succeeded() && !contains(exit.log, "not a recognized processor");
+  }
+  return entry->second;
+}
+
 }  // namespace
 
 fs::path Toolchain::tool(const std::string& name) const {
@@ -46,7 +61,9 @@ std::optional<std::string> Toolchain::lacks(const Configuration& configuration) 
   // Another architecture's name is a mistake that every version treats alike, not something that a later one learns.
   const bool mistaken = architecture(configuration.arch()).survives_unknown_cpu && has_foreign_cpu(configuration);
   const std::string& cpu = configuration.cpu;
-  if (!cpu.empty() && cpu != "native" && !mistaken && !cpus.empty() && !cpus.contains(cpu)) return "the CPU " + cpu;
+  if (!cpu.empty() && cpu != "native" && !mistaken && !cpus.empty() && !cpus.contains(cpu) &&
+      !takes_cpu(*this, configuration))
+    return "the CPU " + cpu;
   for (const std::string& feature : configuration.features) {
     if (feature.starts_with('+') && !features.empty() && !features.contains(feature.substr(1))) {
       return "the feature " + feature;
