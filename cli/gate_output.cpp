@@ -7,10 +7,10 @@
 #include <sstream>
 
 #include "cli/summary.hpp"
+#include "cli/sweep.hpp"
 #include "gate/remedies.hpp"
 #include "support/markup.hpp"
 #include "support/text.hpp"
-#include "cli/sweep.hpp"
 
 namespace convfuzz::cli {
 namespace {

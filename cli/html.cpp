@@ -3,13 +3,13 @@
 #include <fmt/ranges.h>
 
 #include "cli/page/plots.hpp"
+#include "cli/sweep.hpp"
 #include "cli/terminal.hpp"
 #include "corpus/store/merge.hpp"
 #include "kernel/lit.hpp"
 #include "page_assets.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
-#include "cli/sweep.hpp"
 
 namespace convfuzz::cli {
 namespace {

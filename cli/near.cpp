@@ -1,11 +1,11 @@
 #include "cli/near.hpp"
 
 #include "generator/cases/case.hpp"
+#include "generator/files/functions.hpp"
 #include "generator/tiles/tile.hpp"
 #include "support/error.hpp"
 #include "targets/features.hpp"
 #include "toolchains/run/launcher.hpp"
-#include "generator/files/functions.hpp"
 
 namespace convfuzz::cli {
 namespace {
@@ -64,8 +64,7 @@ void keep_near(const std::vector<fs::path>& files, const Options& options, std::
         } else if (kernel.source) {
           setup.seeds.push_back(*kernel.source);
         } else if (!add_code(kernel, keeps_own, setup)) {
-          remarks.notes.push_back(input.label() +
-                                  ": it has no code to mutate, and gives only its configuration");
+          remarks.notes.push_back(input.label() + ": it has no code to mutate, and gives only its configuration");
         }
       }
     } catch (const InputError& error) {

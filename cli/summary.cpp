@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "cli/html.hpp"
-#include "support/text.hpp"
 #include "cli/sweep.hpp"
+#include "support/text.hpp"
 
 namespace convfuzz::cli {
 namespace {

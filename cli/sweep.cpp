@@ -24,8 +24,13 @@ Json sweep_json(const Tally& tally) {
   Json rows = Json::array();
   for (const auto& [label, families] : progress_by_build(tally)) {
     for (const sweep::Progress& one : families) {
-      rows.push_back({{"llvm", label}, {"family", one.family}, {"cpu", one.cpu}, {"singles_done", one.singles_done},
-                      {"singles", one.singles}, {"pairs_done", one.pairs_done}, {"pairs", one.pairs}});
+      rows.push_back({{"llvm", label},
+                      {"family", one.family},
+                      {"cpu", one.cpu},
+                      {"singles_done", one.singles_done},
+                      {"singles", one.singles},
+                      {"pairs_done", one.pairs_done},
+                      {"pairs", one.pairs}});
     }
   }
   return rows;
@@ -38,12 +43,19 @@ std::vector<std::string> describe_sweep(const Tally& tally) {
     sweep::Progress sum;
     for (const sweep::Progress& one : families) {
       if (one.singles_done == one.singles) complete.push_back(one.family);
-      sum = {"", "", sum.singles_done + one.singles_done, sum.singles + one.singles, sum.pairs_done + one.pairs_done, sum.pairs + one.pairs};
+      sum = {"",
+             "",
+             sum.singles_done + one.singles_done,
+             sum.singles + one.singles,
+             sum.pairs_done + one.pairs_done,
+             sum.pairs + one.pairs};
     }
-    sentences.push_back(fmt::format("The sweep of LLVM {} has tested {}% of the single operations{} and {}% of the pairs.", label,
-                                    100 * sum.singles_done / sum.singles,
-                                    complete.empty() || complete.size() == families.size() ? "" : fmt::format(" (all on {})", fmt::join(complete, ", ")),
-                                    100 * sum.pairs_done / sum.pairs));
+    sentences.push_back(fmt::format(
+        "The sweep of LLVM {} has tested {}% of the single operations{} and {}% of the pairs.", label,
+        100 * sum.singles_done / sum.singles,
+        complete.empty() || complete.size() == families.size() ? ""
+                                                               : fmt::format(" (all on {})", fmt::join(complete, ", ")),
+        100 * sum.pairs_done / sum.pairs));
   }
   return sentences;
 }

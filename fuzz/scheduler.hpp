@@ -42,7 +42,8 @@ class Scheduler {
   size_t next() const {
     size_t best = 0;
     for (size_t source = 1; source < sources_.size(); ++source) {
-      if (share(best) == 0 || sources_[source].seconds * share(best) < sources_[best].seconds * share(source)) best = source;
+      if (share(best) == 0 || sources_[source].seconds * share(best) < sources_[best].seconds * share(source))
+        best = source;
     }
     return best;
   }

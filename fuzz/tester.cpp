@@ -84,7 +84,8 @@ void Tester::test(const Round& round, std::string_view source, bool wants_opcode
 
 Steering& Tester::steering_for(const Toolchain& toolchain, const Configuration& configuration) {
   const bool has_opt = !configuration.opt.empty();
-  return steering_.try_emplace({toolchain.label, configuration.arch(), has_opt}, has_opt ? kCostWithOpt : kCost).first->second;
+  return steering_.try_emplace({toolchain.label, configuration.arch(), has_opt}, has_opt ? kCostWithOpt : kCost)
+      .first->second;
 }
 
 void Tester::note_phase(Executor::Phase phase) {

@@ -15,7 +15,7 @@ struct Chance {
 /// How often each choice is made. Some bugs need several rare choices at once, so a campaign draws part of its batches
 /// under variations, in each of which a few choices are much more or much less likely.
 struct Policy {
-  uint64_t variation = 0;  ///< 0 is the standard policy.
+  uint64_t variation = 0;    ///< 0 is the standard policy.
   bool is_ordinary = false;  ///< It keeps to what kernel/ordinary.hpp calls so.
 
   int percent(Chance chance) const {

@@ -31,7 +31,7 @@ struct Batch {
   std::vector<Draft> drafts;
   std::vector<Configuration> configurations;  ///< For the parts. A whole kernel has its own.
   int version = 0;                            ///< The parts use nothing that is newer than this LLVM.
-  std::optional<int64_t> chunk;  ///< The piece of the sweep that it is.
+  std::optional<int64_t> chunk;               ///< The piece of the sweep that it is.
 };
 
 /// Functions of a user's file that are all compiled for one configuration.
@@ -52,8 +52,8 @@ struct SourceSetup {
   int shards = 1;
   int job = 0;
   int jobs = 1;
-  std::set<std::string> cannot_run;  ///< The CPUs whose code this machine has turned out not to run.
-  Chunks swept;  ///< What the newest LLVM has had in earlier campaigns.
+  std::set<std::string> cannot_run;                ///< The CPUs whose code this machine has turned out not to run.
+  Chunks swept;                                    ///< What the newest LLVM has had in earlier campaigns.
   std::shared_ptr<DeclaredIntrinsics> intrinsics;  ///< Of the newest LLVM. It may be null.
 
   /// The LLVM whose IR a batch keeps to. Half are for the newest alone; the others go to older ones too.

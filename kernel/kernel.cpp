@@ -1,5 +1,7 @@
 #include "kernel/kernel.hpp"
 
+#include <algorithm>
+
 #include "ir/edit/edit.hpp"
 #include "targets/features.hpp"
 

@@ -24,7 +24,8 @@ bool is_placeholder(ir::Op op, size_t operand) {
 
 bool has_undef(const ir::Value& value) {
   bool found = value.kind == ir::Value::Kind::undef;
-  if (value.kind == ir::Value::Kind::list) value.for_each_part([&](const ir::Value& part) { found = found || part.kind == ir::Value::Kind::undef; });
+  if (value.kind == ir::Value::Kind::list)
+    value.for_each_part([&](const ir::Value& part) { found = found || part.kind == ir::Value::Kind::undef; });
   return found;
 }
 
@@ -41,7 +42,8 @@ bool is_ordinary(const ir::Instruction& step) {
 bool is_ordinary(const ir::Module& module) {
   return std::ranges::all_of(module.functions, [](const ir::Function& function) {
     return function.is_harness() || std::ranges::all_of(function.blocks, [](const ir::Block& block) {
-             return std::ranges::all_of(block.instructions, [](const ir::Instruction& step) { return is_ordinary(step); });
+             return std::ranges::all_of(block.instructions,
+                                        [](const ir::Instruction& step) { return is_ordinary(step); });
            });
   });
 }

@@ -111,8 +111,8 @@ void add_callees(const Part& part, size_t number, ir::Module& module, ir::Functi
 
 }  // namespace
 
-std::optional<Part> make_part(ir::Module module, std::vector<std::string> memories,
-const Configuration& configuration, std::shared_ptr<ir::Processor> processor) {
+std::optional<Part> make_part(ir::Module module, std::vector<std::string> memories, const Configuration& configuration,
+                              std::shared_ptr<ir::Processor> processor) {
   std::vector<ir::Trial> trials =
       ir::run_trials(module, module.functions.back(), std::move(memories), environment_for(configuration, processor));
   if (trials.empty()) return std::nullopt;
@@ -217,8 +217,8 @@ Kernel Pack::program_of(const Function& function, const Configuration& configura
     inputs.push_back({std::string(reinterpret_cast<const char*>(&number), sizeof number)});
   }
   const ir::Function& called = module.functions.back();
-  const std::optional<ir::Call> call =
-      ir::replay(module, called, inputs, ir::Layout::roomy, environment_for(configuration, parts_[member]->processor), SIZE_MAX);
+  const std::optional<ir::Call> call = ir::replay(module, called, inputs, ir::Layout::roomy,
+                                                  environment_for(configuration, parts_[member]->processor), SIZE_MAX);
   if (!call) return {ir::Code(module), configuration};
   return {module.text() + ir::emit_calls(called, {&*call, 1}, ir::Layout::roomy), configuration, call_of_main()};
 }

@@ -21,7 +21,8 @@ struct Part {
 
 /// Asks the interpreter what the module's last function does with each of the memories, which must have one size.
 /// Nothing when no call is defined.
-std::optional<Part> make_part(ir::Module module, std::vector<std::string> memories, const Configuration& configuration, std::shared_ptr<ir::Processor> processor = nullptr);
+std::optional<Part> make_part(ir::Module module, std::vector<std::string> memories, const Configuration& configuration,
+                              std::shared_ptr<ir::Processor> processor = nullptr);
 
 /// Parts in one module. Part N is the function `@tN`, or in a shared function the blocks whose labels start with `tN.`.
 class Pack {

@@ -147,6 +147,11 @@ Cause cause_of(const Kernel& reproducer, const Signature& signature) {
   if (facts.streaming) families.insert({"streaming", true});
   cause.former_id = short_digest(cause, signature.is_telling() ? "" : names_of({families.begin(), families.end()}));
   if (facts.nontemporal) families.insert({"nontemporal"});
+  // What it computes on the way to a call only gives the call its values.
+  if (facts.convention && signature.is_wrong()) {
+    families = {{facts.convention.text()}};
+    cause.setting.element = Setting::Element::integer;
+  }
   cause.families.assign(families.begin(), families.end());
   cause.key = short_digest(cause, fmt::format("{} {}", cause.pattern(), fmt::join(details, " ")));
   return cause;
@@ -175,6 +180,7 @@ std::string title_of(const Kernel& reproducer, const Outcome& failure) {
   std::vector<std::string> needs;
   if (target.features.size() <= 3) needs = target.features;
   if (!target.cpu.empty()) needs.insert(needs.begin(), target.cpu);
+  if (facts.convention) needs.emplace_back(facts.convention.text());
   if (facts.streaming) needs.emplace_back("streaming mode");
   if (target.level < 2) needs.push_back(fmt::format("-O{}", target.level));
   return needs.empty() ? title : fmt::format("{} with {}", title, fmt::join(needs, " "));

@@ -21,7 +21,8 @@ class FileSource : public tile::TileSource {
       std::ranges::move(tile::cut(module, kMostOfOneFile, random), std::back_inserter(material.tiles));
       if (!file.opt.empty()) material.opt = file.opt;
       const ir::Facts facts = ir::facts_of(module);
-      const bool names_no_target = !facts.has_target_intrinsics && !facts.scalable && module.entity(ir::Entity::Kind::triple) == nullptr &&
+      const bool names_no_target =
+          !facts.has_target_intrinsics && !facts.scalable && module.entity(ir::Entity::Kind::triple) == nullptr &&
           std::ranges::all_of(facts.targets, [](const ir::OwnTarget& own) { return own == ir::OwnTarget(); });
       if (setup.targets[file.target].is_exact || names_no_target)
         std::ranges::move(UserFunction::all_in(module), std::back_inserter(material.functions));

@@ -93,7 +93,8 @@ std::vector<std::string> draw_memories(const ir::Module& module, uint64_t seed) 
   const std::map<size_t, Region> regions = regions_of(caller);
   const Edges edges(module);
   Random noise(seed);
-  std::vector<std::string> memories(std::clamp(kBytesOfAll / size, kFewestTrials, kMostTrials), std::string(size, '\0'));
+  std::vector<std::string> memories(std::clamp(kBytesOfAll / size, kFewestTrials, kMostTrials),
+                                    std::string(size, '\0'));
   for (size_t index = 0; index < memories.size(); ++index) {
     for (auto region = regions.begin(); region != regions.end(); ++region) {
       const Type lane = region->second.lane.bits > 64 ? kOffset : region->second.lane;
@@ -101,8 +102,8 @@ std::vector<std::string> draw_memories(const ir::Module& module, uint64_t seed) 
       const ir::Style style = index < styles.size() ? styles.at(index) : noise.pick(styles);
       for (size_t at = region->first; at + width <= end; at += width) {
         const std::optional<Bits> edge = style == rich && noise.percent(15) ? edges.draw(lane, noise) : std::nullopt;
-        const Bits bits = region->second.counts > 0 ? (index == 0 ? region->second.counts - 1
-                                                                  : draw_count(region->second.counts, noise))
+        const Bits bits = region->second.counts > 0
+                              ? (index == 0 ? region->second.counts - 1 : draw_count(region->second.counts, noise))
                           : edge ? *edge
                                  : ir::draw_lane(lane, style, seed + index, at, edges.integers);
         std::memcpy(&memories[index][at], &bits, width);

@@ -111,7 +111,8 @@ void KernelWriter::write_caller(const ir::Function& kernel) {
   // What follows the last array is checked too.
   const Value memory = caller.parameter(Type::pointer_to(kByte), {dereferenceable(round_up(end + 16, 64))});
   const auto address = [&](size_t index) {
-    return caller.as_pointer_to(regions_[index].element, caller.element(memory, Value::number(kOffset, offsets[index])));
+    return caller.as_pointer_to(regions_[index].element,
+                                caller.element(memory, Value::number(kOffset, offsets[index])));
   };
   const auto up_to = [&](size_t index, int most) { return caller.with(urem, caller.load(address(index)), most + 1); };
   ir::Instruction call{.op = Op::call, .type = kernel.type, .callee = kernel.name};

@@ -83,7 +83,8 @@ class FunctionSource : public Source {
     };
     const std::string_view flag = random.weighted(recipe_.pipelines, weight).flag;
     dialect.configuration.opt.assign(flag.empty() ? 0 : 1, std::string(flag));
-    if (flag.empty() && random.percent(chance::kLowLevelForFunctions)) dialect.configuration.level = random.pick({0, 1});
+    if (flag.empty() && random.percent(chance::kLowLevelForFunctions))
+      dialect.configuration.level = random.pick({0, 1});
     return dialect;
   }
 
@@ -96,11 +97,10 @@ class FunctionSource : public Source {
       std::optional<Part> made = make_part(std::move(module), std::move(memories), dialect.configuration);
       if (!made) continue;
       const auto part = std::make_shared<const Part>(std::move(*made));
-      batch.drafts.push_back({.part = part,
-                              .traits = traits_of(part->module),
-                              .as_parent = [part, configuration = dialect.configuration] {
-                                return as_lit_test({ir::Code(part->module), configuration});
-                              }});
+      batch.drafts.push_back(
+          {.part = part, .traits = traits_of(part->module), .as_parent = [part, configuration = dialect.configuration] {
+             return as_lit_test({ir::Code(part->module), configuration});
+           }});
     }
     return batch;
   }

@@ -75,7 +75,9 @@ void Writer::choose(const Value& value, const std::vector<int64_t>& labels, cons
   for (size_t arm = 0; arm < labels.size(); ++arm)
     choice.operands.insert(choice.operands.end(), {number(value.type, labels[arm]), edge_to(first + arm)});
   add(std::move(choice));
-  for (size_t arm = 0; arm <= labels.size(); ++arm) within(first + arm, [&] { body(arm); }, after);
+  for (size_t arm = 0; arm <= labels.size(); ++arm)
+    within(
+        first + arm, [&] { body(arm); }, after);
   enter(after);
 }
 

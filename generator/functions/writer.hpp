@@ -11,7 +11,7 @@ class Writer : public Steps {
   using Variable = size_t;
   using Body = std::function<void()>;
 
-  Writer(ir::Module& module, const Dialect& of, Dice dice, std::string_view name);
+  Writer(ir::Module& into, const Dialect& of, Dice dice, std::string_view name);
 
   Value add(ir::Instruction step) override;
   Value parameter(Type type, ir::Attributes attributes = {});

@@ -51,7 +51,9 @@ class Unrolled {
     return order;
   }
 
-  Type vector_of(Type lane) const { return lane.with_lanes(static_cast<int>(std::bit_ceil(static_cast<unsigned>(count_)))); }
+  Type vector_of(Type lane) const {
+    return lane.with_lanes(static_cast<int>(std::bit_ceil(static_cast<unsigned>(count_))));
+  }
 
   Lanes load(Type type) {
     constexpr int most_stride = 4;
@@ -63,7 +65,8 @@ class Unrolled {
     const Value base = k.element(arrays_[type], round_);
     Lanes values;
     for (const int place : draw_order(chance::kLoadsOutOfOrder))
-      values.push_back(k.load(k.element(base, step.is_local() ? k.with(mul, step, place) : number(kOffset, first + place * stride))));
+      values.push_back(k.load(
+          k.element(base, step.is_local() ? k.with(mul, step, place) : number(kOffset, first + place * stride))));
     return values;
   }
 
@@ -73,21 +76,25 @@ class Unrolled {
     const int way = k.random.between(0, 99);
     if (!earlier.empty()) {
       const bool with_sign = k.random.coin();
-      for (const int place : draw_order(chance::kEarlierLanesOutOfOrder)) values.push_back(k.convert(earlier[place % count_], type, with_sign));
+      for (const int place : draw_order(chance::kEarlierLanesOutOfOrder))
+        values.push_back(k.convert(earlier[place % count_], type, with_sign));
     } else if (way < 8) {
       values.assign(count_, k.scalar(type));
     } else if (way < 13) {
-      for (int lane = 0; lane < count_; ++lane) values.push_back(Value::number(type, tile::draw_number(type, k.random)));
+      for (int lane = 0; lane < count_; ++lane)
+        values.push_back(Value::number(type, tile::draw_number(type, k.random)));
     } else if (way < 25 && type.bits <= 64 && count_ <= 16) {
       const Type vector = vector_of(type);
       const Value both[] = {k.load(k.array(vector, 1)), k.load(k.array(vector, 1))};
       for (const int place : draw_order(chance::kExtractsOutOfOrder))
-        values.push_back(k.add({{}, extractelement, type, {both[place / vector.lanes % 2], tile::word(place % vector.lanes)}}));
+        values.push_back(
+            k.add({{}, extractelement, type, {both[place / vector.lanes % 2], tile::word(place % vector.lanes)}}));
     } else {
       values = load(type);
     }
     while (k.random.percent(chance::kOneLaneFedOtherwise)) {
-      const Value other = k.visible.empty() || k.random.coin() ? k.invariant(type) : k.convert(Value(k.random.pick(k.visible)), type, true);
+      const Value other = k.visible.empty() || k.random.coin() ? k.invariant(type)
+                                                               : k.convert(Value(k.random.pick(k.visible)), type, true);
       values[k.random.below(count_)] = other;
     }
     return values;
@@ -112,7 +119,8 @@ class Unrolled {
     ir::Instruction changed = formulas[0].steps[at];
     change(changed);
     const uint64_t one = uint64_t{1} << k.random.below(count_);
-    const auto chosen = k.random.pick<uint64_t>({one, one, ~one, 0xaaaaaaaa, 0x55555555, ~uint64_t{0} << count_ / 2, k.random.next()});
+    const auto chosen =
+        k.random.pick<uint64_t>({one, one, ~one, 0xaaaaaaaa, 0x55555555, ~uint64_t{0} << count_ / 2, k.random.next()});
     const bool each_its_own = k.random.percent(chance::kEachLaneDiffers);
     for (int lane = 0; lane < count_; ++lane) {
       if (each_its_own) {
@@ -133,11 +141,13 @@ class Unrolled {
     for (const ir::Instruction& step : formula.steps) {
       if (step.op != Op::load) continue;
       const bool is_fed = !earlier.empty() && (leaves.empty() || k.random.coin());
-      leaves.push_back(feed(tile::is_plain_in_memory(step.type) ? step.type : first, is_fed || !tile::is_plain_in_memory(step.type) ? earlier : Lanes()));
+      leaves.push_back(feed(tile::is_plain_in_memory(step.type) ? step.type : first,
+                            is_fed || !tile::is_plain_in_memory(step.type) ? earlier : Lanes()));
     }
     Lanes values;
     for (int lane = 0; lane < count_; ++lane)
-      values.push_back(formulas[lane].write(k, [&](size_t index, Type) { return leaves[index][lane]; }, &k.visible));
+      values.push_back(formulas[lane].write(
+          k, [&](size_t index, Type) { return leaves[index][lane]; }, &k.visible));
     return values;
   }
 
@@ -192,7 +202,8 @@ class Unrolled {
     Value vector = k.load(place);
     const std::vector<int> order = draw_order(chance::kInsertsOutOfOrder);
     for (int lane = 0; lane < count_; ++lane)
-      vector = k.add({{}, insertelement, vector.type, {vector, values[lane], tile::word(order[lane] % vector.type.lanes)}});
+      vector =
+          k.add({{}, insertelement, vector.type, {vector, values[lane], tile::word(order[lane] % vector.type.lanes)}});
     k.store(vector, place);
   }
 
@@ -200,9 +211,11 @@ class Unrolled {
     if (k.random.percent(chance::kTermsConverted)) terms = storable(terms);
     const Type type = terms[0].type;
     const Op op = type.is_float() ? k.random.pick({fadd, fadd, fmul, minnum, maxnum, maximum})
-                  : type == kBit  ? k.random.pick({and_, or_, xor_, Op::add})
-                                  : k.random.pick({Op::add, Op::add, Op::add, mul, and_, or_, xor_, smin, smax, umin, umax});
-    while (k.random.percent(chance::kTermRepeated)) terms.push_back(k.random.coin() ? k.invariant(type) : Value(k.random.pick(terms)));
+                  : type == kBit
+                      ? k.random.pick({and_, or_, xor_, Op::add})
+                      : k.random.pick({Op::add, Op::add, Op::add, mul, and_, or_, xor_, smin, smax, umin, umax});
+    while (k.random.percent(chance::kTermRepeated))
+      terms.push_back(k.random.coin() ? k.invariant(type) : Value(k.random.pick(terms)));
     const bool is_tree = k.random.percent(chance::kReducedAsTree), short_circuits = type == kBit && k.random.coin();
     const ir::Flags flags = k.random.percent(chance::kReducedWithoutWrap) ? ir::kNoSignedWrap : 0U;
     while (terms.size() > 1) {

@@ -27,9 +27,15 @@ size_t Arrays::size_for(Walk walk, int stride) const {
 
 Arrays::Array Arrays::draw_array(Type element, int stride) {
   const int nested = counters.size() > 1 ? 1 : 0;
-  const std::pair<Walk, int> walks[] = {{Walk::forward, 100},       {Walk::backward, 10},        {Walk::by_parameter, 4},
-                                        {Walk::by_table, 7},        {Walk::halved, 2},           {Walk::bumped, 9},
-                                        {Walk::rows, 60 * nested},  {Walk::columns, 15 * nested}, {Walk::sliding, 25 * nested},
+  const std::pair<Walk, int> walks[] = {{Walk::forward, 100},
+                                        {Walk::backward, 10},
+                                        {Walk::by_parameter, 4},
+                                        {Walk::by_table, 7},
+                                        {Walk::halved, 2},
+                                        {Walk::bumped, 9},
+                                        {Walk::rows, 60 * nested},
+                                        {Walk::columns, 15 * nested},
+                                        {Walk::sliding, 25 * nested},
                                         {Walk::fixed, 3}};
   const Walk walk = k_.random.weighted(walks, [](const auto& row) { return row.second; }).first;
   const size_t size = size_for(walk, stride);
@@ -41,7 +47,9 @@ Value Arrays::index_in(const Array& array) {
   const Counter& outer = counters[counters.size() > 1 ? counters.size() - 2 : 0];
   const Value& index = inner.index;
   const ir::Flags flags = inner.is_signed ? ir::kNoSignedWrap : 0U;
-  const auto other = [&] { return counters.size() > 1 ? k_.convert(outer.index, index.type, false) : number(index.type, 0); };
+  const auto other = [&] {
+    return counters.size() > 1 ? k_.convert(outer.index, index.type, false) : number(index.type, 0);
+  };
   switch (array.walk) {
     case Walk::backward: return k_.apply(sub, {number(index.type, inner.bound - 1), index}, flags);
     case Walk::by_parameter: return k_.apply(mul, {index, k_.count(index.type, kMostStride)}, flags);
@@ -84,13 +92,15 @@ Value Arrays::address(Type element) {
     return array.base.type != Type::pointer_to(element) || array.size < size_for(array.walk, array.stride);
   });
   if (fitting.empty() || !k_.random.percent(chance::kArrayUsedAgain)) {
-    const Array array = draw_array(element, k_.random.percent(chance::kStridedArray) ? k_.random.pick({2, 2, 3, 4, 5, 8}) : 1);
+    const Array array =
+        draw_array(element, k_.random.percent(chance::kStridedArray) ? k_.random.pick({2, 2, 3, 4, 5, 8}) : 1);
     const Value start = start_in(array);
     return at(array, start, k_.random.between(0, array.stride - 1));
   }
   const Array& array = k_.random.pick(fitting);
   const Value start = start_in(array);
-  return at(array, start, array.stride > 1 ? k_.random.between(0, array.stride) : k_.random.pick({0, 0, 1, 1, 2, 3, 4, 8, 16}));
+  return at(array, start,
+            array.stride > 1 ? k_.random.between(0, array.stride) : k_.random.pick({0, 0, 1, 1, 2, 3, 4, 8, 16}));
 }
 
 std::vector<Value> Arrays::group(Type element) {

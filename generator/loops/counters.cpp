@@ -56,8 +56,8 @@ void write_wrapping(KernelWriter& k, int most, bool is_innermost, const std::fun
 
 void write_counted(KernelWriter& k, int most, bool is_innermost, const std::function<void(const Counter&)>& body) {
   if (is_innermost && k.random.percent(chance::kWrappingInduction)) return write_wrapping(k, most, is_innermost, body);
-  const Type type = Type::integer(k.random.percent(chance::kNarrowInduction) ? k.random.pick({8, 16})
-                                                                            : k.random.pick({32, 64, 64}));
+  const Type type =
+      Type::integer(k.random.percent(chance::kNarrowInduction) ? k.random.pick({8, 16}) : k.random.pick({32, 64, 64}));
   const bool is_signed = k.random.percent(chance::kSignedInduction), goes_down = k.random.percent(chance::kCountDown),
              is_inclusive = !goes_down && k.random.percent(chance::kInclusiveEnd);
   const int step = !goes_down && k.random.percent(chance::kLongStep) ? k.random.between(2, 4) : 1;
@@ -65,8 +65,8 @@ void write_counted(KernelWriter& k, int most, bool is_innermost, const std::func
   const Value low = !k.random.percent(chance::kLateStart) ? number(type, 0)
                     : k.random.coin()                     ? k.count(type, 5)
                                                           : number(type, std::min(k.random.between(1, 3), highest - 1));
-  const Predicate before = is_inclusive ? (is_signed ? Predicate::sle : Predicate::ule)
-                                        : (is_signed ? Predicate::slt : Predicate::ult);
+  const Predicate before =
+      is_inclusive ? (is_signed ? Predicate::sle : Predicate::ule) : (is_signed ? Predicate::slt : Predicate::ult);
   const Predicate test = step == 1 && !is_inclusive && k.random.coin() ? Predicate::ne : before;
   const ir::Flags flags = is_signed ? ir::kNoSignedWrap : !goes_down && k.random.coin() ? ir::kNoUnsignedWrap : 0U;
   const Value enters = low.is_local() || high.is_local() ? k.apply(before, {low, high}) : number(kBit, 1);

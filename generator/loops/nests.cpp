@@ -14,7 +14,8 @@ struct Axis {
 void write_nest(KernelWriter& k, std::span<Axis* const> axes, bool ends_nest, const Writer::Body& body) {
   if (axes.empty()) return body();
   Axis& axis = *axes.front();
-  const Value end = k.random.percent(chance::kAxisOfUnknownSize) ? k.count(kOffset, axis.size) : number(kOffset, axis.size);
+  const Value end =
+      k.random.percent(chance::kAxisOfUnknownSize) ? k.count(kOffset, axis.size) : number(kOffset, axis.size);
   write_plain(k, end, ends_nest && axes.size() == 1, [&](const Value& index) {
     axis.index = index;
     write_nest(k, axes.subspan(1), ends_nest, body);
@@ -25,14 +26,17 @@ void write_nest(KernelWriter& k, std::span<Axis* const> axes, bool ends_nest, co
 Value address_in(KernelWriter& k, const Value& base, std::initializer_list<Axis> axes) {
   std::optional<Value> offset;
   for (const Axis& axis : axes)
-    offset = offset ? k.apply(Op::add, {k.with(mul, *offset, axis.size, ir::kNoSignedWrap), axis.index}, ir::kNoSignedWrap) : axis.index;
+    offset = offset
+                 ? k.apply(Op::add, {k.with(mul, *offset, axis.size, ir::kNoSignedWrap), axis.index}, ir::kNoSignedWrap)
+                 : axis.index;
   return k.element(base, offset.value());
 }
 
 /// What a layer does to a sum before it stores it.
 Value write_epilogue(KernelWriter& k, const Value& sum, Type stored) {
   const Formula formula = Formula::draw(k.dialect, k.random, sum.type, k.random.between(0, 2));
-  const Value value = formula.write(k, [&](size_t index, Type type) { return index == 0 && type == sum.type ? sum : k.scalar(type); });
+  const Value value =
+      formula.write(k, [&](size_t index, Type type) { return index == 0 && type == sum.type ? sum : k.scalar(type); });
   return k.convert(value, stored, k.random.coin());
 }
 
@@ -43,12 +47,14 @@ void write_window(KernelWriter& k) {
   const Type data = draw_element(k.dialect, k.random), wide = data.is_float() || data.bits == 64 ? data : kWord;
   const bool is_pooling = k.random.percent(chance::kWindowPools), keeps_channels = is_pooling || k.random.coin(),
              channels_last = k.random.coin(), with_sign = k.random.coin(), weights_have_sign = k.random.coin();
-  Axis row{k.random.pick({1, 2, 3})}, tap{k.random.pick({1, 2, 3, 3, 5})}, channel{k.random.pick({1, 2, 3, 4, 8, 16, 19, 35})};
+  Axis row{k.random.pick({1, 2, 3})}, tap{k.random.pick({1, 2, 3, 3, 5})},
+      channel{k.random.pick({1, 2, 3, 4, 8, 16, 19, 35})};
   Axis x{std::clamp(kMostProducts / (row.size * tap.size * channel.size), 2, 40)};
   const int stride = k.random.pick({1, 1, 2}), padding = k.random.percent(chance::kWindowIsPadded) ? tap.size / 2 : 0,
             width = (x.size - 1) * stride + tap.size - 2 * padding;
   const Type stored = k.random.coin() ? data : wide;
-  const Value input = k.array(data, row.size * width * channel.size), weights = k.array(data, row.size * tap.size * channel.size),
+  const Value input = k.array(data, row.size * width * channel.size),
+              weights = k.array(data, row.size * tap.size * channel.size),
               output = k.array(stored, x.size * channel.size);
   const Op plus = data.is_float() ? fadd : Op::add, greatest = data.is_float() ? maxnum : with_sign ? smax : umax;
   const Op op = is_pooling && k.random.coin() ? greatest : plus;
@@ -59,7 +65,9 @@ void write_window(KernelWriter& k) {
 
   const Writer::Variable sum = k.variable(Value::zero(wide));
   const auto take = [&](const Axis& column) {
-    Value term = k.convert(k.load(channels_last ? address_in(k, input, {row, column, channel}) : address_in(k, input, {channel, row, column})), wide, with_sign);
+    Value term = k.convert(k.load(channels_last ? address_in(k, input, {row, column, channel})
+                                                : address_in(k, input, {channel, row, column})),
+                           wide, with_sign);
     if (!is_pooling) {
       const Value weight = k.convert(k.load(address_in(k, weights, {row, tap, channel})), wide, weights_have_sign);
       term = k.apply(data.is_float() ? fmul : mul, {term, weight});
@@ -74,7 +82,9 @@ void write_window(KernelWriter& k) {
       padding == 0 ? take(column) : k.branch(k.with(Predicate::ult, column.index, width), [&] { take(column); });
     });
     const Value value = write_epilogue(k, k.get(sum), stored);
-    k.store(value, !keeps_channels ? k.element(output, x.index) : channels_last ? address_in(k, output, {x, channel}) : address_in(k, output, {channel, x}));
+    k.store(value, !keeps_channels ? k.element(output, x.index)
+                   : channels_last ? address_in(k, output, {x, channel})
+                                   : address_in(k, output, {channel, x}));
   });
 }
 

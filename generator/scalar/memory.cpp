@@ -13,7 +13,10 @@ constexpr int kBytes = 160, kStarts = 64;
 /// The model keeps an atomic instruction as text around its operands.
 Value add_atomic(KernelWriter& k, Op op, Type type, std::vector<std::string> text, std::vector<Value> operands) {
   for (Value& operand : operands) operand.type = Type::unknown();
-  return k.add({.op = op, .type = type, .operands = std::move(operands), .verbatim = std::make_shared<const std::vector<std::string>>(std::move(text))});
+  return k.add({.op = op,
+                .type = type,
+                .operands = std::move(operands),
+                .verbatim = std::make_shared<const std::vector<std::string>>(std::move(text))});
 }
 
 }  // namespace
@@ -21,17 +24,22 @@ Value add_atomic(KernelWriter& k, Op op, Type type, std::vector<std::string> tex
 Value Program::nearby(Type type) {
   if (!bytes_) bytes_ = k.array(kByte, kBytes);
   const int size = static_cast<int>(bytes_of(type)), way = k.random.between(0, 9);
-  const int wanted = way < 5 ? last_end_ : way < 7 ? last_end_ - size : way < 9 ? last_end_ - k.random.between(1, 9) : k.random.between(0, kStarts);
+  const int wanted = way < 5   ? last_end_
+                     : way < 7 ? last_end_ - size
+                     : way < 9 ? last_end_ - k.random.between(1, 9)
+                               : k.random.between(0, kStarts);
   const int offset = (wanted + kStarts) % kStarts;
   last_end_ = offset + size;
   return k.as_pointer_to(type, k.element(*bytes_, number(kOffset, offset)));
 }
 
 Value Program::indexed(Type type) {
-  const int mask = k.random.pick({1, 3, 7, 15}), scale = k.random.pick({1, 1, 2, 3, 4, 5}), start = k.random.pick({0, 0, 1, 2, 33});
+  const int mask = k.random.pick({1, 3, 7, 15}), scale = k.random.pick({1, 1, 2, 3, 4, 5}),
+            start = k.random.pick({0, 0, 1, 2, 33});
   const Value base = k.array(type, mask * scale + start + 1);
   Value index = leaf(draw_integer());
-  if (k.random.percent(chance::kIndexFromHighBits)) index = k.with(lshr, index, k.random.between(1, index.type.bits - 1));
+  if (k.random.percent(chance::kIndexFromHighBits))
+    index = k.with(lshr, index, k.random.between(1, index.type.bits - 1));
   index = k.with(and_, index, mask);
   // Below the pointer, by an index whose sign matters.
   if (k.random.percent(chance::kNegativeIndex)) {
@@ -85,7 +93,8 @@ void Program::load_pieces() {
   std::optional<Value> whole;
   for (int at = 0; at < count; ++at) {
     const Value loaded = k.load(k.element(base, number(kOffset, at)), 1);
-    const Value value = k.with(shl, k.convert(loaded, type, k.random.percent(chance::kSignedPiece)), order[at] * piece.bits);
+    const Value value =
+        k.with(shl, k.convert(loaded, type, k.random.percent(chance::kSignedPiece)), order[at] * piece.bits);
     whole = whole ? k.apply(or_, {*whole, value}) : value;
     if (k.random.percent(chance::kAccessBetweenPieces)) access();
   }
@@ -96,7 +105,9 @@ void Program::copy_bytes() {
   const Value size = number(kOffset, k.random.coin() ? k.random.between(1, 17) : k.random.between(1, kBytes - kStarts));
   const Op op = k.random.pick({Op::memset, Op::memcpy, Op::memmove});
   const Value to = nearby(kByte);
-  const Value from = op == Op::memset ? k.invariant(kByte) : op == Op::memmove ? nearby(kByte) : k.array(kByte, size.bits);
+  const Value from = op == Op::memset    ? k.invariant(kByte)
+                     : op == Op::memmove ? nearby(kByte)
+                                         : k.array(kByte, size.bits);
   // Older versions take an alignment too.
   if (k.dialect.version >= 7) k.add({{}, op, Type::none(), {to, from, size, number(kBit, 0)}});
 }
@@ -105,7 +116,10 @@ void Program::use_stack() {
   const Type type = draw_type();
   const int count = k.random.pick({2, 4, 8});
   const Type all = Type::array(count, type);
-  const Value base = k.as_pointer_to(type, k.add({.op = Op::alloca, .type = Type::pointer_to(all), .subject = all, .alignment = k.random.pick<size_t>({16, 16, 32, 64})}));
+  const Value base = k.as_pointer_to(type, k.add({.op = Op::alloca,
+                                                  .type = Type::pointer_to(all),
+                                                  .subject = all,
+                                                  .alignment = k.random.pick<size_t>({16, 16, 32, 64})}));
   for (int at = 0; at < count; ++at) {
     const Value value = k.random.coin() ? leaf(type) : k.invariant(type);
     k.store(value, k.element(base, number(kOffset, at)));
@@ -123,7 +137,8 @@ void Program::use_lanes() {
   const Value address = nearby(type);
   Value vector = k.load(address, 1);
   const auto index = [&] {
-    return k.random.percent(chance::kVariableLane) ? k.with(and_, leaf(draw_integer()), type.lanes - 1) : tile::word(k.random.between(0, type.lanes - 1));
+    return k.random.percent(chance::kVariableLane) ? k.with(and_, leaf(draw_integer()), type.lanes - 1)
+                                                   : tile::word(k.random.between(0, type.lanes - 1));
   };
   for (int steps = k.random.between(1, 3); steps > 0; --steps) {
     const int way = k.random.between(0, 9);
@@ -147,20 +162,33 @@ void Program::update_atomically() {
   if (k.random.percent(chance::kCompareAndExchange)) {
     const Value expected = k.random.coin() ? k.load(address) : operand();
     const Value both = add_atomic(k, cmpxchg, Type::structure({type, kBit}),
-                                  {fmt::format("cmpxchg {}* ", name), fmt::format(", {} ", name), fmt::format(", {} ", name), fmt::format(" {} monotonic", order)},
+                                  {fmt::format("cmpxchg {}* ", name), fmt::format(", {} ", name),
+                                   fmt::format(", {} ", name), fmt::format(" {} monotonic", order)},
                                   {address, expected, operand()});
     const int field = k.random.between(0, 1);
     return note(k.add({{}, extractvalue, field == 0 ? type : kBit, {both, tile::word(field)}}));
   }
-  const auto [word, op] = k.random.pick<std::pair<const char*, Op>>({{"add", Op::add}, {"sub", sub}, {"and", and_}, {"or", or_}, {"xor", xor_}, {"nand", and_}, {"xchg", xor_}, {"max", smax}, {"min", smin}, {"umax", umax}, {"umin", umin}});
+  const auto [word, op] = k.random.pick<std::pair<const char*, Op>>({{"add", Op::add},
+                                                                     {"sub", sub},
+                                                                     {"and", and_},
+                                                                     {"or", or_},
+                                                                     {"xor", xor_},
+                                                                     {"nand", and_},
+                                                                     {"xchg", xor_},
+                                                                     {"max", smax},
+                                                                     {"min", smin},
+                                                                     {"umax", umax},
+                                                                     {"umin", umin}});
   // Constants and single bits have instructions of their own.
   const int way = k.random.between(0, 3);
   const Value value = way == 0   ? Value::number(type, tile::draw_number(type, k.random))
                       : way == 1 ? k.apply(shl, {number(type, 1), k.with(and_, leaf(type), type.bits - 1)})
                                  : operand();
   const std::string start = fmt::format("atomicrmw {} {}* ", word, name);
-  const Value old = value.is_local() ? add_atomic(k, atomicrmw, type, {start, fmt::format(", {} ", name), " " + order}, {address, value})
-                                     : add_atomic(k, atomicrmw, type, {start, fmt::format(", {} {}", value.text(), order)}, {address});
+  const Value old =
+      value.is_local()
+          ? add_atomic(k, atomicrmw, type, {start, fmt::format(", {} ", name), " " + order}, {address, value})
+          : add_atomic(k, atomicrmw, type, {start, fmt::format(", {} {}", value.text(), order)}, {address});
   if (k.random.percent(chance::kAtomicResultUnused)) return;
   const Value used = k.random.coin() ? old : k.combine(k.random.coin() ? op : and_, old, value);
   note(k.random.coin() ? used : k.with(tile::draw_predicate(type, k.random), used, k.random.between(-1, 1)));

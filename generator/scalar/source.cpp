@@ -28,9 +28,12 @@ Value Program::leaf(Type type) {
 }
 
 Value Program::expression() {
-  const Type first = !k.visible.empty() && tile::is_plain_in_memory(k.visible.back().type) && k.random.coin() ? k.visible.back().type : draw_type();
+  const Type first = !k.visible.empty() && tile::is_plain_in_memory(k.visible.back().type) && k.random.coin()
+                         ? k.visible.back().type
+                         : draw_type();
   const Formula formula = Formula::draw(k.dialect, k.random, first, k.random.pick({1, 1, 2, 2, 3, 4}));
-  return formula.write(k, [&](size_t, Type type) { return leaf(type); }, &k.visible);
+  return formula.write(
+      k, [&](size_t, Type type) { return leaf(type); }, &k.visible);
 }
 
 Value Program::expression(Type type) {
@@ -41,7 +44,9 @@ Value Program::expression(Type type) {
 Value Program::condition() {
   Value holds = k.random.coin() ? expression() : leaf(draw_type());
   if (holds.type != kBit) {
-    const Value other = k.random.percent(chance::kComparedWithConstant) ? Value::number(holds.type, tile::draw_number(holds.type, k.random)) : leaf(holds.type);
+    const Value other = k.random.percent(chance::kComparedWithConstant)
+                            ? Value::number(holds.type, tile::draw_number(holds.type, k.random))
+                            : leaf(holds.type);
     holds = k.apply(tile::draw_predicate(holds.type, k.random), {holds, other});
   }
   if (!k.random.percent(chance::kJoinedConditions)) return holds;
@@ -79,8 +84,11 @@ void Program::choose() {
   for (int more = k.random.between(1, 8); more > 0; --more) labels.push_back(labels.back() + k.random.between(1, gap));
   const bool is_table = k.random.percent(chance::kSwitchOfConstants);
   std::vector<Value> constants;
-  for (int count = k.random.pick({2, 3, 9}); count > 0; --count) constants.push_back(Value::number(type, tile::draw_number(type, k.random)));
-  k.choose(key, labels, [&](size_t) { k.set(chosen, is_table || k.random.coin() ? Value(k.random.pick(constants)) : expression(type)); });
+  for (int count = k.random.pick({2, 3, 9}); count > 0; --count)
+    constants.push_back(Value::number(type, tile::draw_number(type, k.random)));
+  k.choose(key, labels, [&](size_t) {
+    k.set(chosen, is_table || k.random.coin() ? Value(k.random.pick(constants)) : expression(type));
+  });
   note(k.get(chosen));
 }
 
@@ -109,7 +117,8 @@ void Program::crowd_registers() {
   held.reserve(count);
   for (int at = 0; at < count; ++at) {
     const Value address = k.element(base, number(kOffset, at));
-    held.push_back(k.add({.op = Op::load, .type = type, .operands = {address}, .flags = ir::kVolatile, .alignment = 1}));
+    held.push_back(
+        k.add({.op = Op::load, .type = type, .operands = {address}, .flags = ir::kVolatile, .alignment = 1}));
   }
   k.random.coin() ? call() : write_statements(1);
   k.random.shuffle(held);
@@ -127,10 +136,12 @@ void Program::write_statements(int count) {
     void (Program::*write)();
   };
   static constexpr Row rows[] = {
-      {90, false, &Program::compute},      {36, true, &Program::branch},       {9, true, &Program::choose},
-      {10, true, &Program::loop},          {2, true, &Program::crowd_registers}, {36, false, &Program::access},
-      {12, false, &Program::store_pieces}, {10, false, &Program::load_pieces}, {6, false, &Program::copy_bytes},
-      {5, false, &Program::use_stack},     {12, false, &Program::use_lanes},   {8, false, &Program::update_atomically},
+      {90, false, &Program::compute},       {36, true, &Program::branch},
+      {9, true, &Program::choose},          {10, true, &Program::loop},
+      {2, true, &Program::crowd_registers}, {36, false, &Program::access},
+      {12, false, &Program::store_pieces},  {10, false, &Program::load_pieces},
+      {6, false, &Program::copy_bytes},     {5, false, &Program::use_stack},
+      {12, false, &Program::use_lanes},     {8, false, &Program::update_atomically},
       {12, false, &Program::call},
   };
   ++depth_;

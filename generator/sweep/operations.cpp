@@ -9,8 +9,8 @@ namespace {
 using namespace tile;
 using Form = Operation::Form;
 
-constexpr Type kLanes[] = {kBit,        Type::integer(8), Type::integer(16), kWord,       kOffset,
-                           Type::integer(128), Type::f16(),      Type::bf16(),      Type::f32(), Type::f64()};
+constexpr Type kLanes[] = {kBit,        Type::integer(8), Type::integer(16), kWord,      kOffset, Type::integer(128),
+                           Type::f16(), Type::bf16(),     Type::f32(),       Type::f64()};
 
 bool is_of_floats(Op op) {
   return (op >= fadd && op <= frem) || op == fcmp || op == fneg || (op >= fptrunc && op <= fptoui) ||
@@ -26,7 +26,8 @@ Value second_operand(TileBuilder& b, Op op, Type type, bool is_constant) {
   }
   Value any = b.input(type);
   if (shifts) return b.call(and_, type, {any, b.uniform(type, type.bits - 1)});
-  return divides_integers(op) ? b.call(or_, type, {b.call(lshr, type, {any, b.uniform(type, 1)}), b.uniform(type, 1)}) : any;
+  return divides_integers(op) ? b.call(or_, type, {b.call(lshr, type, {any, b.uniform(type, 1)}), b.uniform(type, 1)})
+                              : any;
 }
 
 Value move_lanes(TileBuilder& b, Op op, const Value& x) {
@@ -35,7 +36,9 @@ Value move_lanes(TileBuilder& b, Op op, const Value& x) {
   if (op == insertelement) return b.add({{}, op, x.type, {x, b.input(x.type.element()), index}});
   std::vector<int> mask(x.type.lanes);
   for (int lane = 0; lane < x.type.lanes; ++lane)
-    mask[lane] = op == vector_reverse ? x.type.lanes - 1 - lane : op == interleave2 ? lane / 2 + lane % 2 * x.type.lanes : 2 * lane;
+    mask[lane] = op == vector_reverse ? x.type.lanes - 1 - lane
+                 : op == interleave2  ? lane / 2 + lane % 2 * x.type.lanes
+                                      : 2 * lane;
   return op == vector_reverse ? b.shuffle(x, mask) : b.shuffle(x, b.input(x.type), mask);
 }
 
@@ -73,7 +76,8 @@ Value Operation::write(TileBuilder& b, const Value& x) const {
     case Form::with_constant: return step({x, second_operand(b, op, x.type, form == Form::with_constant)});
     case Form::triple: return step({x, b.input(x.type), b.input(x.type)});
     case Form::conversion: return step({x});
-    case Form::reduction: return op == reduce_fadd || op == reduce_fmul ? step({b.input(x.type.element()), x}) : step({x});
+    case Form::reduction:
+      return op == reduce_fadd || op == reduce_fmul ? step({b.input(x.type.element()), x}) : step({x});
     case Form::choice: return step({b.input(x.type.with_element(kBit)), x, b.input(x.type)});
     case Form::lanes: return move_lanes(b, op, x);
     case Form::masked: {
@@ -95,10 +99,14 @@ std::span<const Operation> all_operations() {
     const auto list = [&](Form form, std::initializer_list<Op> ops) {
       for (const Op op : ops) rows.push_back({form, op});
     };
-    list(Form::single, {abs, ctpop, ctlz, cttz, bswap, bitreverse, fneg, fabs, sqrt, floor, ceil, ftrunc, round, roundeven, rint, nearbyint});
-    list(Form::pair, {add, sub, mul, and_, or_, xor_, shl, lshr, ashr, sdiv, udiv, srem, urem, smin, smax, umin, umax, sadd_sat, uadd_sat, ssub_sat, usub_sat, sshl_sat, ushl_sat,
-                      fadd, fsub, fmul, fdiv, minnum, maxnum, minimum, maximum, minimumnum, maximumnum, copysign});
-    list(Form::with_constant, {add, mul, and_, or_, shl, lshr, ashr, sdiv, udiv, srem, urem, smin, umax, fmul, fdiv, maxnum});
+    list(Form::single, {abs, ctpop, ctlz, cttz, bswap, bitreverse, fneg, fabs, sqrt, floor, ceil, ftrunc, round,
+                        roundeven, rint, nearbyint});
+    list(Form::pair,
+         {add,  sub,  mul,  and_,   or_,    xor_,     shl,      lshr,       ashr,       sdiv,     udiv,     srem,
+          urem, smin, smax, umin,   umax,   sadd_sat, uadd_sat, ssub_sat,   usub_sat,   sshl_sat, ushl_sat, fadd,
+          fsub, fmul, fdiv, minnum, maxnum, minimum,  maximum,  minimumnum, maximumnum, copysign});
+    list(Form::with_constant,
+         {add, mul, and_, or_, shl, lshr, ashr, sdiv, udiv, srem, urem, smin, umax, fmul, fdiv, maxnum});
     for (int test = static_cast<int>(Predicate::oeq); test <= static_cast<int>(Predicate::sle); ++test) {
       if (static_cast<Predicate>(test) != Predicate::always) rows.push_back({Form::pair, static_cast<Predicate>(test)});
     }
@@ -108,7 +116,8 @@ std::span<const Operation> all_operations() {
       for (const Op op : {trunc, zext, sext, fptrunc, fpext, fptosi, fptoui, sitofp, uitofp, fptosi_sat, fptoui_sat})
         rows.push_back({Form::conversion, op, lane});
     }
-    for (int op = static_cast<int>(reduce_add); op <= static_cast<int>(reduce_fmaximum); ++op) rows.push_back({Form::reduction, static_cast<Op>(op)});
+    for (int op = static_cast<int>(reduce_add); op <= static_cast<int>(reduce_fmaximum); ++op)
+      rows.push_back({Form::reduction, static_cast<Op>(op)});
     list(Form::choice, {select});
     list(Form::lanes, {extractelement, insertelement, vector_reverse, interleave2, deinterleave2});
     list(Form::masked, {masked_load, masked_store});

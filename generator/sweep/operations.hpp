@@ -5,7 +5,18 @@ namespace convfuzz::sweep {
 
 /// One step from a value, with fresh inputs for any other operands.
 struct Operation {
-  enum class Form : uint8_t { single, pair, with_constant, triple, overflow, conversion, reduction, choice, lanes, masked };
+  enum class Form : uint8_t {
+    single,
+    pair,
+    with_constant,
+    triple,
+    overflow,
+    conversion,
+    reduction,
+    choice,
+    lanes,
+    masked
+  };
 
   Form form;
   ir::Operation operation;
@@ -13,7 +24,7 @@ struct Operation {
 
   bool takes(ir::Type type) const;
   ir::Type result(ir::Type type) const;
-  ir::Value write(tile::TileBuilder& builder, const ir::Value& value) const;
+  ir::Value write(tile::TileBuilder& b, const ir::Value& x) const;
 };
 
 std::span<const Operation> all_operations();

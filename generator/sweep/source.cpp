@@ -50,7 +50,8 @@ class Order {
   int64_t single_pieces() const { return (singles() + kInChunk - 1) / kInChunk; }
   int64_t pieces() const { return single_pieces() + (pairs_ + kInChunk - 1) / kInChunk; }
   int64_t size_of(int64_t piece) const {
-    return std::min(kInChunk, piece < single_pieces() ? singles() - piece * kInChunk : pairs_ - (piece - single_pieces()) * kInChunk);
+    return std::min(kInChunk, piece < single_pieces() ? singles() - piece * kInChunk
+                                                      : pairs_ - (piece - single_pieces()) * kInChunk);
   }
 
   Item item(int64_t piece, int64_t index) const {
@@ -76,19 +77,22 @@ const Order& order() {
 
 /// Nothing for an operation that this version lacks.
 std::optional<Draft> draft_of(const Item& item, tile::Dialect dialect, Dice random) {
-  const Type middle = item.first->result(item.type), last = item.second != nullptr ? item.second->result(middle) : middle;
+  const Type middle = item.first->result(item.type),
+             last = item.second != nullptr ? item.second->result(middle) : middle;
   for (const Type type : {last, middle, item.type}) {
     if (type.is_float() && type.bits == 16) dialect.short_float = type.element();
   }
   for (const Operation* operation : {item.first, item.second}) {
     const bool is_shuffle = operation != nullptr && operation->form == Operation::Form::lanes;
-    if (operation != nullptr && !is_shuffle && !dialect.allows(ir::Instruction{.op = operation->operation.op})) return std::nullopt;
+    if (operation != nullptr && !is_shuffle && !dialect.allows(ir::Instruction{.op = operation->operation.op}))
+      return std::nullopt;
   }
   dialect.has_both_short_floats = dialect.short_float.has_value();
   tile::TileBuilder builder(dialect, random);
   ir::Value value = item.first->write(builder, builder.input(item.type));
   builder.output(item.second != nullptr ? item.second->write(builder, value) : value);
-  std::optional<Draft> draft = tile::draft_of(builder.finish(), std::make_shared<const tile::Dialect>(dialect), random.next());
+  std::optional<Draft> draft =
+      tile::draft_of(builder.finish(), std::make_shared<const tile::Dialect>(dialect), random.next());
   if (draft) draft->is_given = true;
   return draft;
 }
@@ -153,11 +157,13 @@ class SweepSource : public Source {
 
 std::vector<Progress> progress_of(const Chunks& done) {
   std::vector<Progress> all;
-  for (const auto& [name, family] : cpu_families()) all.push_back({name, typical_cpu(family), 0, order().singles(), 0, order().pairs()});
+  for (const auto& [name, family] : cpu_families())
+    all.push_back({name, typical_cpu(family), 0, order().singles(), 0, order().pairs()});
   for (const int64_t chunk : done) {
     const int64_t piece = chunk / std::ssize(all);
     Progress& progress = all[chunk % std::ssize(all)];
-    if (piece < order().pieces()) (piece < order().single_pieces() ? progress.singles_done : progress.pairs_done) += order().size_of(piece);
+    if (piece < order().pieces())
+      (piece < order().single_pieces() ? progress.singles_done : progress.pairs_done) += order().size_of(piece);
   }
   return all;
 }
@@ -166,6 +172,8 @@ std::string edition() { return fmt::format("{}x{}", order().pairs(), cpu_familie
 
 }  // namespace sweep
 
-std::unique_ptr<Source> make_sweep_source(const SourceSetup& setup) { return std::make_unique<sweep::SweepSource>(setup); }
+std::unique_ptr<Source> make_sweep_source(const SourceSetup& setup) {
+  return std::make_unique<sweep::SweepSource>(setup);
+}
 
 }  // namespace convfuzz

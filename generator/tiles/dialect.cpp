@@ -34,7 +34,9 @@ Configuration draw_shipped(const Target& target, int version, Dice random) {
   configuration.level = random.pick({2, 3});
   configuration.opt.clear();
   if (version >= kNamedPassesSince && random.percent(chance::kTilesOptStage))
-    configuration.opt = {random.is_ordinary() || random.coin() ? "-O3" : random.pick({"-passes=vector-combine", "-passes=slp-vectorizer"})};
+    configuration.opt = {random.is_ordinary() || random.coin()
+                             ? "-O3"
+                             : random.pick({"-passes=vector-combine", "-passes=slp-vectorizer"})};
   return configuration;
 }
 

@@ -110,8 +110,8 @@ std::optional<Part> part_of(const Tile& tile, const Dialect& dialect, uint64_t s
   if (tile.steps.empty()) return std::nullopt;
   ir::Module module;
   emit(tile, dialect, name, module);
-  std::optional<Part> part =
-      make_part(std::move(module), draw_memories(tile, dialect, seed, trials), dialect.configuration, dialect.processor);
+  std::optional<Part> part = make_part(std::move(module), draw_memories(tile, dialect, seed, trials),
+                                       dialect.configuration, dialect.processor);
   // One that needs a helper for 16-bit floats keeps its whole function from being run.
   if (part) part->may_share_function = !dialect.short_float;
   return part;

@@ -102,7 +102,8 @@ Value clamp(TileBuilder& b, const Value& x) {
                  : b.apply(op, {result, bound});
   }
   const bool is_odd = bits < 8 && (b.random.is_ordinary() || b.dialect.is_scalar);
-  return !is_odd && b.random.percent(chance::kTruncateClamped) ? b.convert(result, Type::integer(bits), to_signed) : result;
+  return !is_odd && b.random.percent(chance::kTruncateClamped) ? b.convert(result, Type::integer(bits), to_signed)
+                                                               : result;
 }
 
 Value by_cases(TileBuilder& b, const Value& x) {

@@ -4,9 +4,9 @@
 
 #include "generator/chances.hpp"
 #include "kernel/lit.hpp"
+#include "kernel/ordinary.hpp"
 #include "support/text.hpp"
 #include "targets/features.hpp"
-#include "kernel/ordinary.hpp"
 
 namespace convfuzz {
 namespace tile {
@@ -97,7 +97,8 @@ Batch TileSource::batch_of(const Dialect& dialect, size_t count, Dice random, co
   Batch batch{.configurations = {dialect.configuration}, .version = dialect.version};
   for (size_t tries = 0; batch.drafts.size() < count && tries < 2 * count; ++tries) {
     Tile tile = make();
-    if (random.is_ordinary() && !std::ranges::all_of(tile.steps, [](const auto& step) { return is_ordinary(step); })) continue;
+    if (random.is_ordinary() && !std::ranges::all_of(tile.steps, [](const auto& step) { return is_ordinary(step); }))
+      continue;
     if (is_costly(tile) && !random.percent(chance::kKeepCostlyTile)) continue;
     if (auto draft = draft_of(std::move(tile), shared, random.next())) batch.drafts.push_back(std::move(*draft));
   }

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <utility>
 
 #include "ir/calls/harness.hpp"
 #include "ir/calls/replay.hpp"

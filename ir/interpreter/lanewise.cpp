@@ -165,12 +165,11 @@ Cell apply_to_lane(const Arithmetic& arithmetic, Type from, Type to, Flags flags
     const Cell& cell = operands[index];
     numbers.at(index) = cell.bits;
     poison = poison || cell.poison;
-    if (from.is_float() && std::isnan(to_double(cell.bits, from))) {
-      unknown = true;
-    } else if (from.is_float() && (cell.unknown & ~sign_bit(from)) == 0) {
+    const bool is_nan = from.is_float() && std::isnan(to_double(cell.bits, from));
+    if (from.is_float() && !is_nan && (cell.unknown & ~sign_bit(from)) == 0) {
       const bool any_zero = (flags & kNoSignedZeros) != 0 && (cell.bits & ~sign_bit(from)) == 0;
       if (cell.unknown != 0 || any_zero) open_signs |= 1U << index;
-    } else if (cell.unknown != 0) {
+    } else if (is_nan || cell.unknown != 0) {
       unknown = true;
     }
   }

@@ -117,7 +117,7 @@ class Machine {
   /// Replaces each `byval` argument by a pointer to a copy.
   void copy_by_value(const Contract& contract, std::vector<Lanes>& arguments);
   Routine& prepare(const Function& function);
-  Step prepare(const Instruction& instruction, Routine& routine);
+  Step prepare(const Instruction& written, Routine& routine);
   void prepare_call(Step& step, const Routine& routine);
   /// Runs `body` on the arguments, and holds it to the contract.
   Lanes honour(const Contract& contract, std::span<const Shape* const> of_arguments, const Shape& of_result,

@@ -50,7 +50,8 @@ bool is_named(Name function, std::string_view name) {
   return rest.starts_with(name) && (rest.size() == name.size() || rest.substr(name.size()) == "f");
 }
 
-/// Whether `opt` may turn this power into one that is less accurate: exp10(y), or exp2(n * y) where that product rounds.
+/// Whether `opt` may turn this power into one that is less accurate: exp10(y), or exp2(n * y) where that product
+/// rounds.
 bool is_rewritten_power(double base, double exponent, Type type) {
   int n = 0;
   if (std::frexp(base, &n) != 0.5) return base == 10;

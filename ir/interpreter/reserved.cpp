@@ -9,7 +9,8 @@ namespace convfuzz::ir::machine {
 namespace {
 
 // Each list is besides the functions that the interpreter has. Those of libm also end in "f" and "l".
-constexpr std::string_view kUnaskedMath = "sincos exp10 ldexp cbrt llrint llround fminimum fmaximum fminimum_num fmaximum_num";
+constexpr std::string_view kUnaskedMath =
+    "sincos exp10 ldexp cbrt llrint llround fminimum fmaximum fminimum_num fmaximum_num";
 constexpr std::string_view kUnasked =
     "stpcpy strcpy strncpy strchr memchr strncmp wcslen bzero mempcpy sigaction sigaltstack on_exit";
 // The helpers of the compiler's run-time library.
@@ -37,7 +38,8 @@ Names names_of(std::string_view math, std::string_view others) {
 
 bool starts_with_any(Name name, std::string_view starts) {
   if (!name.text().starts_with("@_")) return false;
-  return std::ranges::any_of(split(starts), [&](const std::string& start) { return name.text().substr(1).starts_with(start); });
+  return std::ranges::any_of(split(starts),
+                             [&](const std::string& start) { return name.text().substr(1).starts_with(start); });
 }
 
 // The result, then the parameters: v for void, i for int, l for long, p for a pointer, and a dot for any more.

@@ -21,6 +21,8 @@ class Survey {
     auto& targets = harness ? of_harness_ : facts_.targets;
     if (OwnTarget target = own_target(function); !has(targets, target)) targets.push_back(std::move(target));
     add_attributes(function.attributes);
+    const Attribute* convention = find(function.result_attributes, Attr::convention);
+    if (convention != nullptr && !harness && convention->key != Name("fastcc")) facts_.convention = convention->key;
     for_each_instruction(function, [&](const Instruction& instruction) {
       if (!is_debug_info(instruction.op)) add(instruction, harness);
     });

@@ -34,6 +34,7 @@ struct Facts {
   /// Each with its name, as operation_name gives it. A bitcast of a pointer is left out.
   std::set<std::pair<Op, std::string_view>> operations;
   bool nontemporal = false;
+  Name convention;  ///< A calling convention of one of them that is neither C's nor `fastcc`.
 
   // Anywhere.
   bool has_floats = false;

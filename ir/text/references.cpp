@@ -166,7 +166,8 @@ bool is_usual_layout(const Entity& layout) {
     const auto field = [&](size_t index) { return index < fields.size() ? fields[index] : ""; };
     // Mangling, native widths, function pointers and other address spaces say nothing of where data lies.
     if (part == "e" || part == "S128" || contains("mnFs", kind.substr(0, 1))) return true;
-    if (kind == "p" || kind == "p0") return field(1) == "64" && field(2) == "64" && (fields.size() < 5 || field(4) == "64");
+    if (kind == "p" || kind == "p0")
+      return field(1) == "64" && field(2) == "64" && (fields.size() < 5 || field(4) == "64");
     if (kind[0] == 'a') return field(1) == "0";
     if (kind[0] == 'p' || kind == "f80") return true;
     return contains("ifv", kind.substr(0, 1)) && field(1) == (kind == "i1" ? "8" : kind.substr(1));

@@ -8,7 +8,7 @@ class Insertion {
  public:
   void add(std::string text) { append({}, Type::none(), std::move(text)); }
   /// Gives its result.
-  Value add(Type type, std::string text) {
+  Value add(Type type, const std::string& text) {
     const Name name(fmt::format("%{}{}", kHarnessPrefix, values_++));
     append(name, type, std::move(text));
     return Value::local(type, name);
@@ -38,7 +38,7 @@ class Insertion {
  private:
   void append(Name name, Type type, std::string text) {
     instructions.push_back(
-        {.name = name, .type = type, .verbatim = std::make_shared<const std::vector<std::string>>(1, std::move(text))});
+        {.name = name, .type = type, .verbatim = std::make_shared<const std::vector<std::string>>(1, text)});
   }
 
   size_t values_ = 0;

@@ -107,8 +107,10 @@ TEST(Kernels, AHintToVectorizeLetsOptReorderASum) {
 TEST(Kernels, WhatOptRewritesIsOpenOnlyUnderOpt) {
   const auto status = [](std::string_view call, bool optimized) {
     return run_body(fmt::format("%d = call double {} | %w = bitcast double %d to i64 | %h = lshr i64 %w, 32 |"
-                                "%r = trunc i64 %h to i32", call),
-                    "declare double @fmax(double, double)", {.optimized = optimized}).status;
+                                "%r = trunc i64 %h to i32",
+                                call),
+                    "declare double @fmax(double, double)", {.optimized = optimized})
+        .status;
   };
   for (const std::string_view call : {"@llvm.pow.f64(double 10.0, double 3.0)", "@fmax(double -0.0, double -1.0)"}) {
     EXPECT_EQ(status(call, false), Status::returned) << call;
@@ -128,7 +130,9 @@ TEST(Kernels, WhatOptRewritesIsOpenOnlyUnderOpt) {
 TEST(Kernels, TheOldNameOfFaddpAddsFloats) {
   EXPECT_EQ(run_body("%v = call <2 x float> @llvm.aarch64.neon.addp.v2f32(<2 x float> <float 1.0, float 2.0>, "
                      "<2 x float> zeroinitializer) | %e = extractelement <2 x float> %v, i32 0 |"
-                     "%r = fptosi float %e to i32").exit_code, 3);
+                     "%r = fptosi float %e to i32")
+                .exit_code,
+            3);
 }
 
 TEST(Kernels, AllOfWhatMainReturnsCounts) {
@@ -140,12 +144,15 @@ TEST(Kernels, TheSignOfAZeroIsComparedWhereItIsKnown) {
   // The harness is written for a kernel that gives -0, and runs with one that gives +0.
   const auto passes = [](std::string_view flags) {
     const auto kernel = [&](std::string_view factor) {
-      return module_of(fmt::format("define float @k(float %a) {{ | %r = fmul {} float %a, {} | ret float %r | }}", flags, factor));
+      return module_of(
+          fmt::format("define float @k(float %a) {{ | %r = fmul {} float %a, {} | ret float %r | }}", flags, factor));
     };
     const Module module = kernel("-1.0");
-    const Call call = replay(module, module.functions[0], {{std::string(4, '\0')}}, Layout::tight, {}, SIZE_MAX).value();
+    const Call call =
+        replay(module, module.functions[0], {{std::string(4, '\0')}}, Layout::tight, {}, SIZE_MAX).value();
     EXPECT_FALSE(is_partly_open(call));
-    return interpret_main(kernel("1.0").text() + emit_calls(module.functions[0], {&call, 1}, Layout::tight), {}).vouches();
+    return interpret_main(kernel("1.0").text() + emit_calls(module.functions[0], {&call, 1}, Layout::tight), {})
+        .vouches();
   };
   EXPECT_FALSE(passes(""));
   EXPECT_TRUE(passes("nsz"));

@@ -112,6 +112,23 @@ TEST_F(Triage, DecidesWhatIsInvestigatedAndInWhichOrder) {
   }
 }
 
+TEST_F(Triage, OrdinaryCodeGoesFirstAndNoSourceTakesAllTheTime) {
+  TriageQueue queue = make_queue({.is_gate = true});
+  const auto add = [&](const std::string& text, const char* source, std::vector<std::string> features) {
+    Incident incident = fake.incident(text);
+    incident.simpler = nullptr;
+    incident.source = source;
+    incident.kernel.configuration.features = std::move(features);
+    queue.add(std::move(incident));
+  };
+  add("odd A", "tiles", {"-sse2"});
+  add("first B", "tiles", {});
+  add("second C", "tiles", {});
+  add("large DEF", "loops", {});
+  drain(queue);
+  EXPECT_THAT(fake.investigated, ElementsAre("first B", "large DEF", "second C", "odd A"));
+}
+
 TEST_F(Triage, CountsRepeatsWithoutShrinkingMostOfThem) {
   TriageQueue queue = make_queue();
   for (int turn = 0; turn < 400; ++turn) {

@@ -45,7 +45,9 @@ bool concerns_object(const Execution& run) {
 
 Outcome Executor::compile(const Kernel& kernel, double allowance, const char* watch) {
   on_phase(Phase::packing);
-  const double seconds = patience_ * (kernel.configuration.opt.empty() ? kAllowedToStart + allowance : 2 * kAllowedToStart + kAllowedWithOpt * allowance);
+  const double seconds =
+      patience_ * (kernel.configuration.opt.empty() ? kAllowedToStart + allowance
+                                                    : 2 * kAllowedToStart + kAllowedWithOpt * allowance);
   Outcome outcome =
       tools_.compile(toolchain_, {.kernel = kernel, .emit = Emit::object, .watch = watch}, limits_.at_most(seconds));
   on_phase(outcome.verdict == Verdict::hang ? Phase::timing_out : Phase::compiling);

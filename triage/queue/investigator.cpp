@@ -4,11 +4,11 @@
 
 #include "generator/cases/generator.hpp"
 #include "kernel/lit.hpp"
+#include "kernel/ordinary.hpp"
 #include "support/error.hpp"
 #include "toolchains/batch/executor.hpp"
 #include "toolchains/examine/confirm.hpp"
 #include "triage/versions.hpp"
-#include "kernel/ordinary.hpp"
 
 namespace convfuzz {
 namespace {
@@ -49,7 +49,7 @@ std::optional<Incident> Investigator::screen(const Kernel& kernel) {
   for (const Toolchain& toolchain : toolchains_ | std::views::reverse) {
     if (found || toolchain.major < kernel.since || lacks(toolchain, kernel)) continue;
     Executor executor(pool_.tools(), toolchain, limits_, 2 * patience);
-    executor.on_failure = [&](Executor::Failure failure) {
+    executor.on_failure = [&](const Executor::Failure& failure) {
       if (failure.outcome.failed()) found = {failure.kernel, &toolchain, failure.outcome, traits_of(kernel)};
     };
     executor.run(called);

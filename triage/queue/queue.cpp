@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "corpus/store/own_files.hpp"
+#include "kernel/ordinary.hpp"
 
 namespace convfuzz {
 namespace {
@@ -13,9 +14,13 @@ namespace {
 // Triage gets this share of a job's time. A young job may give it half, so that a short campaign has findings too.
 constexpr double kShare = 0.18, kYoungShare = 0.5, kHeadStart = 5, kYoungSeconds = 30;
 // What a step costs, against the investigation of a small crash.
-constexpr double kCostToReduce = 0.1, kCostOfWrongCode = 0.5, kCostOfCase = 2, kCostOfAnotherAttempt = 4;
+constexpr double kCostToReduce = 0.1, kCostOfWrongCode = 0.5, kCostOfCase = 2, kCostOfAnotherAttempt = 4,
+                 kCostOfOddCode = 5;
+// After this many seconds on the failures of one source, its next ones count as twice as dear.
+constexpr double kTurnOfSource = 5;
 // Past this many incidents that look alike, one that resembles others is only counted.
 constexpr ptrdiff_t kMostAlike = 32;
+constexpr double kUnrelatedOperations = 3;
 
 /// From 0 to 1: how likely an incident is to repeat a failure that looked alike and needed the `earlier` operations.
 double resemblance(const Signature& signature, const std::vector<uint32_t>& earlier, const Traits& incident) {
@@ -23,7 +28,10 @@ double resemblance(const Signature& signature, const std::vector<uint32_t>& earl
   const double shared = static_cast<double>(std::ranges::count_if(earlier, is_shared));
   const double overlap =
       earlier.empty() ? (incident.operations.empty() ? 1 : 0) : shared / static_cast<double>(earlier.size());
-  return std::max(overlap * overlap * overlap, signature.is_telling() ? 0.3 : 0);
+  // A large kernel has any few operations by chance.
+  const double weight =
+      std::min((shared + kUnrelatedOperations) / static_cast<double>(incident.operations.size() + 1), 1.0);
+  return std::max(overlap * overlap * overlap * weight, signature.is_telling() ? 0.3 : 0);
 }
 
 /// Keeps other jobs away from a file until the result is dropped. Nothing when one has it, or has finished with it.
@@ -88,7 +96,11 @@ void TriageQueue::enqueue(Incident incident, Step step, fs::path file, double fa
   if (std::ranges::count(entries_, file, &Entry::file) > 0) return;
   for (const auto& [operations, count] : looks_[{step, appearance}])
     familiarity += count * resemblance(appearance.signature, operations, incident.traits);
-  entries_.push_back({std::move(file), std::move(incident), appearance, step, 0, familiarity});
+  // A single pass stands for the pipelines that have it.
+  Configuration without_opt = incident.kernel.configuration;
+  without_opt.opt.clear();
+  const bool is_met = is_ordinary(incident.kernel.with(without_opt));
+  entries_.push_back({std::move(file), std::move(incident), appearance, step, 0, familiarity, is_met});
   if (!options_.is_gate) make_room(appearance);
 }
 
@@ -161,7 +173,10 @@ double TriageQueue::rank(const Entry& entry) const {
   if (signature.is_endless()) cost *= entry.step == Step::reduce ? 10 : 1 + options_.timeout / 2;
   if (entry.incident.kernel.source) cost *= kCostOfCase;
   // Fewer people ship these.
-  if (configuration.level == 0 || !configuration.features.empty()) cost *= 2;
+  if (configuration.level == 0) cost *= 2;
+  if (!entry.is_ordinary) cost *= kCostOfOddCode;
+  if (const auto spent = spent_on_source_.find(entry.incident.source); spent != spent_on_source_.end())
+    cost *= 1 + spent->second / kTurnOfSource;
   return cost * (1 + entry.familiarity) * (1 + 0.02 * static_cast<double>(entry.incident.traits.exact.size()));
 }
 
@@ -184,7 +199,9 @@ bool TriageQueue::work(bool is_ending) {
     take_up(file);
   } else if (!is_idle) {
     if (const auto claimed = claim(next->file)) {
+      double& spent = spent_on_source_[next->incident.source];
       next->step == Step::reduce ? reduce(next) : investigate(next);
+      spent += options_.clock() - begin;
     } else {
       entries_.erase(next);
     }

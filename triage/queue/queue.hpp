@@ -54,6 +54,7 @@ class TriageQueue {
     Step step = Step::investigate;
     int attempt = 0;
     double familiarity = 0;  ///< About how many earlier looks it resembles.
+    bool is_ordinary = true;
   };
   using Entries = std::list<Entry>;
   /// For each set of operations, how often it has been looked at.
@@ -78,6 +79,7 @@ class TriageQueue {
   Random random_;
   double start_;
   double spent_ = 0;
+  std::map<std::string, double> spent_on_source_;
   Entries entries_;
   Triggers triggers_;
   std::map<std::pair<Step, Appearance>, Looks> looks_;

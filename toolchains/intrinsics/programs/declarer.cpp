@@ -38,13 +38,15 @@ bool touches_no_memory(unsigned id) {
   std::array<Ref, 8> types{};
   types.fill(call("LLVMVectorType", call("LLVMInt32TypeInContext", context), 4U));
   Ref module = call("LLVMModuleCreateWithNameInContext", "", context);
-  Ref function = call("LLVMGetIntrinsicDeclaration", module, id, types.data(), call<int>("LLVMIntrinsicIsOverloaded", id) != 0 ? types.size() : 0);
+  Ref function = call("LLVMGetIntrinsicDeclaration", module, id, types.data(),
+                      call<int>("LLVMIntrinsicIsOverloaded", id) != 0 ? types.size() : 0);
   const auto attribute = [&](std::string_view name) {
     const auto kind = call<unsigned>("LLVMGetEnumAttributeKindForName", name.data(), name.size());
     return kind == 0 ? nullptr : call("LLVMGetEnumAttributeAtIndex", function, ~0U, kind);
   };
   Ref memory = attribute("memory");
-  return attribute("readnone") != nullptr || (memory != nullptr && call<uint64_t>("LLVMGetEnumAttributeValue", memory) == 0);
+  return attribute("readnone") != nullptr ||
+         (memory != nullptr && call<uint64_t>("LLVMGetEnumAttributeValue", memory) == 0);
 }
 
 // The ids of one target follow each other, and both x86 and aarch64 have another target after them.
@@ -71,7 +73,8 @@ Types register_types(bool is_scalable) {
   for (const unsigned bits : {8, 16, 32, 64}) {
     if (is_scalable) add(call("LLVMInt1TypeInContext", context), bits);
   }
-  for (const char* scalar : {"LLVMInt32TypeInContext", "LLVMInt64TypeInContext", "LLVMFloatTypeInContext", "LLVMDoubleTypeInContext"})
+  for (const char* scalar :
+       {"LLVMInt32TypeInContext", "LLVMInt64TypeInContext", "LLVMFloatTypeInContext", "LLVMDoubleTypeInContext"})
     types.push_back(call(scalar, context));
   return types;
 }
@@ -87,8 +90,10 @@ bool try_types(unsigned id, Types types) {
     arguments[index] = call("LLVMConstNull", call("LLVMTypeOf", call("LLVMGetParam", callee, index)));
   Ref signature = call("LLVMFunctionType", call("LLVMVoidTypeInContext", context), nullptr, 0U, 0);
   Ref builder = call("LLVMCreateBuilderInContext", context);
-  call<void>("LLVMPositionBuilderAtEnd", builder, call("LLVMAppendBasicBlockInContext", context, call("LLVMAddFunction", module, "f", signature), ""));
-  call("LLVMBuildCall2", builder, call("LLVMGlobalGetValueType", callee), callee, arguments.data(), static_cast<unsigned>(arguments.size()), "");
+  call<void>("LLVMPositionBuilderAtEnd", builder,
+             call("LLVMAppendBasicBlockInContext", context, call("LLVMAddFunction", module, "f", signature), ""));
+  call("LLVMBuildCall2", builder, call("LLVMGlobalGetValueType", callee), callee, arguments.data(),
+       static_cast<unsigned>(arguments.size()), "");
   call("LLVMBuildRetVoid", builder);
   constexpr int only_return_status = 2;
   if (call<int>("LLVMVerifyModule", module, only_return_status, nullptr) != 0) return false;
