@@ -29,7 +29,7 @@ constexpr SourceKind kSources[] = {
     {"loops", 8, 30, unless_only_ir_files, make_loop_source},
     {"lanes", 4, 30, unless_only_ir_files, make_lane_source},
     {"scalar", 2, 30, unless_only_ir_files, make_scalar_source},
-    {"tiles", 3, 50, always, make_tile_source},
+    {"tiles", 5, 50, always, make_tile_source},
     {"intrinsics", 0.5, 0, unless_only_ir_files, make_intrinsic_source},
     {"sweep", 0.5, 0, unless_only_ir_files, make_sweep_source},
 };

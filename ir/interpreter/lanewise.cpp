@@ -214,6 +214,9 @@ Lanes apply_lanewise(const Inputs& in) {
     }
     std::array<Cell, 3> operands;
     for (size_t index = 0; index < count; ++index) operands[index] = next[index][lane * strides[index]];
+    // A vectorizer computes its first value as start + 0 * step.
+    if (in.step.stride && !std::isfinite(to_double(operands.at(*in.step.stride).bits, from)))
+      undefined("an infinite step of an induction that may be regrouped");
     const bool has_address = count == 2 && (pointers || operands[0].address || operands[1].address);
     const auto cell = has_address ? apply_to_addresses(in, operands[0], operands[1]) : std::nullopt;
     result[lane] = cell ? *cell

@@ -1,6 +1,7 @@
 // Turns instructions into steps.
 #include "ir/interpreter/machine.hpp"
 #include "ir/interpreter/reserved.hpp"
+#include "support/text.hpp"
 
 namespace convfuzz::ir::machine {
 namespace {
@@ -34,6 +35,20 @@ bool involves_floats(const Instruction& instruction) {
 /// Whether it is of the kind that a vectorizer makes reductions and inductions of.
 bool is_sum_or_product(Op op) {
   return op == Op::fadd || op == Op::fsub || op == Op::fmul || op == Op::fmuladd || op == Op::fma;
+}
+
+/// For the sum of a phi that it feeds and a value from outside its block: which operand is that value.
+std::optional<size_t> stride_operand(const Instruction& sum, const Block& block, const Function& function) {
+  std::optional<size_t> found;
+  for_each_instruction(function, [&](const Instruction& merge) {
+    for (size_t index = 0; merge.is(Op::phi) && index < 2; ++index) {
+      const Value& other = sum.operands[1 - index];
+      if (sum.operands[index].name == merge.name && has(merge.operands, sum.result()) &&
+          (!other.is_local() || std::ranges::count(block.instructions, other.name, &Instruction::name) == 0))
+        found = 1 - index;
+    }
+  });
+  return found;
 }
 
 /// A `speculatable` function may be called where the program does not call it, so no run can check that promise.
@@ -136,7 +151,11 @@ Routine& Machine::prepare(const Function& function) {
     add_slot(parameter.name);
     routine.parameters.push_back(&shapes[parameter.type]);
   }
-  for_each_instruction(function, [&](const Instruction& instruction) { add_slot(instruction.name); });
+  Names fed_to_phis;
+  for_each_instruction(function, [&](const Instruction& instruction) {
+    add_slot(instruction.name);
+    if (instruction.is(Op::phi)) for_each_use(instruction, [&](Name name) { fed_to_phis.insert(name); });
+  });
   routine.registers.resize(routine.slots.size());
 
   for (const Block& block : function.blocks) {
@@ -151,6 +170,9 @@ Routine& Machine::prepare(const Function& function) {
       }
       Step& step = steps.back();
       step.slot = routine.slots.at(instruction.name);
+      if ((step.op == Op::fadd || step.op == Op::fsub) && (step.flags & kReassociate) != 0 && environment_.optimized &&
+          fed_to_phis.contains(instruction.name))
+        step.stride = stride_operand(instruction, block, function);
       step.starts_dead = marked.contains(instruction.name);
       for (ParallelLoop& loop : routine.parallel_loops) {
         if (loop.covers(routine.blocks.size() - 1, step.annotations.access_groups, nodes))

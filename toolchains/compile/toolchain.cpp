@@ -28,6 +28,9 @@ bool knows_all(const Toolchain& toolchain, std::string_view declarations) {
 
 /// Some versions leave the other names of a CPU, such as `apple-m1`, out of their list.
 bool takes_cpu(const Toolchain& toolchain, const Configuration& configuration) {
+  if (const Cpu* cpu = find_cpu(configuration.arch(), configuration.cpu);
+      cpu != nullptr && cpu->since > toolchain.major)
+    return false;
   static std::mutex mutex;
   static std::map<std::string, bool> known;
   const std::scoped_lock lock(mutex);
