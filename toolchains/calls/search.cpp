@@ -5,8 +5,9 @@
 #include "ir/text/references.hpp"
 #include "ir/whole/descriptors.hpp"
 #include "support/text.hpp"
+#include "toolchains/calls/events.hpp"
 #include "toolchains/calls/hints.hpp"
-#include "toolchains/calls/setting.hpp"
+#include "toolchains/calls/variation.hpp"
 
 namespace convfuzz {
 namespace {
@@ -14,8 +15,6 @@ namespace {
 using caller::End;
 using ir::hooks::Role;
 
-// From the scalar loop alone to several rounds of a wide, unrolled one with each of its tails.
-constexpr int kSizes[] = {1, 2, 3, 4, 8, 16, 23, 32, 64, 111, 128, 300, 512, 1021};
 // A unit of work is an instruction or a lane, and takes the instrumented copy a nanosecond or two.
 constexpr CallBounds kUsualCall{300'000, 2 << 20, 4200}, kLargeCall{3'000'000'000, 200 << 20, 1100};
 constexpr uint64_t kModuleWork = 240'000'000, kWorkOfARun = 60'000, kMostKeptBytes = 200 << 20;
@@ -24,35 +23,6 @@ constexpr uint64_t kJudgedWork = 4'000'000, kLargestJudged = 200'000;
 constexpr int kPatience = 1000, kPatienceWhenComplete = 50, kHintsForOneTest = 6, kLargestSwept = 200,
               kFewestEntered = 16;
 constexpr size_t kMostVariants = 80, kFewestVariants = 10, kVariantsOfAModule = 320;
-
-/// Which of a module's events some run has shown: a block, a number of rounds, or the outcome of a test.
-class Events {
- public:
-  explicit Events(const ir::Flow& flow) : rounds_(flow.blocks.size()), outcomes_(flow.tests.size()) {}
-
-  bool adds(const Explored& run) const {
-    for (size_t block = 0; block < rounds_.size(); ++block) {
-      if ((class_of(run.rounds[block]) & ~rounds_[block]) != 0) return true;
-    }
-    for (size_t test = 0; test < outcomes_.size(); ++test) {
-      if ((run.tests[test].outcomes & ~outcomes_[test]) != 0) return true;
-    }
-    return false;
-  }
-  void add(const Explored& run) {
-    for (size_t block = 0; block < rounds_.size(); ++block) rounds_[block] |= class_of(run.rounds[block]);
-    for (size_t test = 0; test < outcomes_.size(); ++test) outcomes_[test] |= run.tests[test].outcomes;
-  }
-  bool has_both_outcomes(size_t test) const { return outcomes_[test] == 3; }
-
- private:
-  static unsigned class_of(uint8_t rounds) {
-    return rounds == 0 ? 0 : rounds <= 3 ? 1U << rounds : rounds < 12 ? 16 : 32;
-  }
-
-  std::vector<unsigned> rounds_;
-  std::vector<uint64_t> outcomes_;
-};
 
 /// What the searches of one module's entries share.
 struct ModuleSearch {
@@ -111,7 +81,9 @@ class EntrySearch {
     stated_ = stated;
     climb();
     for (int fruitless = 0; is_steered_ && has_work(2) && fruitless < patience(); ++fruitless) {
-      if (follow(mutant())) fruitless = 0;
+      if (follow(mutant_of(random_.pick(models_.empty() || random_.percent(30) ? pool_ : models_), deepest_pins_,
+                           constants_, random_)))
+        fruitless = 0;
     }
     sweep_short_loops();
     vary_data();
@@ -120,13 +92,6 @@ class EntrySearch {
   bool has_calls() const { return !models_.empty(); }
 
  private:
-  struct Model {
-    CallSetting setting;
-    std::vector<caller::Input> inputs;  ///< The integers among them.
-    uint64_t work = 0;
-    std::string rounds;
-  };
-
   bool has_work(uint64_t thirds) const { return spent_ < budget_ / 3 * thirds && !module_.found.lacks_instruction; }
   bool is_complete() const { return has_calls() && module_.missing_in(blocks_) == 0; }
 
@@ -145,9 +110,9 @@ class EntrySearch {
     for (size_t index = 0; index < flow.loops.size() && has_work(3); ++index) {
       const size_t header = flow.loops[index].header;
       const auto entering =
-          std::ranges::find_if(models_, [&](const Model& model) { return model.rounds[header] != 0; });
+          std::ranges::find_if(models_, [&](const ExploredCall& model) { return model.rounds[header] != 0; });
       if (module_.coverage.has_gone_round(index) || entering == models_.end() ||
-          !cannot_go_round(index, Model(*entering)))
+          !cannot_go_round(index, ExploredCall(*entering)))
         continue;
       for (MadeCall& call : module_.found.calls) {
         if (call.rounds[header] == 0) continue;
@@ -157,7 +122,7 @@ class EntrySearch {
     }
   }
 
-  bool cannot_go_round(size_t loop, const Model& model) {
+  bool cannot_go_round(size_t loop, const ExploredCall& model) {
     const ir::Flow& flow = subject_.flow;
     std::vector<std::vector<caller::Input>> groups(1);
     for (const caller::Input& input : model.inputs) {
@@ -187,7 +152,7 @@ class EntrySearch {
 
   void climb() {
     CallSetting setting;
-    for (const int size : kSizes) {
+    for (const int size : kCallSizes) {
       setting.size = size;
       setting.pins.clear();
       setting.may_be_large = size <= 2 || !stated_.empty();
@@ -197,62 +162,6 @@ class EntrySearch {
       if (!(setting.pins = learnt).empty()) follow(setting);
       if (!is_steered_ || !has_work(1)) return;
     }
-  }
-
-  int64_t new_value(const Model& model, int64_t old) {
-    const int64_t other = random_.pick(model.inputs).value % 4096, small = random_.between(1, 5);
-    const auto constant = static_cast<int64_t>(constants_.empty() ? 16 : random_.pick(constants_)) % 4096;
-    switch (old %= 4096; random_.below(10)) {
-      case 0: return small - 1;
-      case 1: return old * small;
-      case 2: return old + small - 3;
-      case 3: return other;
-      case 4: return other * (random_.pick(model.inputs).value % 256);
-      case 5: return std::abs(constant) * small + random_.between(-1, 1);
-      case 6: return old + std::abs(constant);
-      case 7: return small << random_.below(8);
-      case 8: return (small << random_.between(3, 8)) + random_.between(0, 63);
-      default: return random_.pick(kSizes);
-    }
-  }
-
-  void resize(CallSetting& setting) {
-    setting.sizes.clear();
-    setting.size_seed = random_.next();
-    setting.size = kSizes[random_.below(std::size(kSizes) - 3)] + random_.between(0, 3);
-    setting.unit = random_.pick({1, 1, 1, 4, 8, 16, 32});
-    setting.wide_strides = random_.percent(60);
-  }
-
-  void restyle(CallSetting& setting) {
-    setting.seed = random_.next();
-    for (ir::Style& style : setting.styles) style = static_cast<ir::Style>(random_.below(ir::kStyles));
-    if (random_.percent(40)) setting.styles.fill(random_.percent(50) ? ir::Style::rich : setting.styles[0]);
-    if (random_.percent(60)) setting.choices = static_cast<CallSetting::Choices>(random_.below(CallSetting::kChoices));
-  }
-
-  CallSetting mutant() {
-    const Model& model = random_.pick(models_.empty() || random_.percent(30) ? pool_ : models_);
-    CallSetting setting = model.setting;
-    setting.may_be_large = false;
-    const int way = random_.between(0, 99);
-    if (way < 55 && !model.inputs.empty()) {
-      for (int count = random_.between(1, 3); count > 0; --count) {
-        const caller::Input& input = random_.pick(model.inputs);
-        pin(setting.pins, input, new_value(model, input.value));
-      }
-    } else if (way < 80) {
-      resize(setting);
-      if (random_.percent(50)) setting.pins = random_.percent(50) ? deepest_pins_ : ir::Pins();
-    } else if (way < 88) {
-      restyle(setting);
-      setting.counts_are_data = random_.percent(25);
-      if (setting.counts_are_data) setting.sizes.clear();
-    } else {
-      setting.sharing = random_.percent(80) ? random_.next() : 0;
-      setting.spacing = random_.pick<int64_t>({0, 8, 32, 64, -64, 256, 2048});
-    }
-    return setting;
   }
 
   Explored explore(const std::string& exploration) {
@@ -286,16 +195,6 @@ class EntrySearch {
     return with(pins);
   }
 
-  static Model model_of(CallSetting setting, const Explored& run) {
-    Model model{std::move(setting), {}, run.work, run.rounds};
-    for (const caller::Input& input : run.inputs) {
-      if (input.access.lane == ir::hooks::Lane::pointer || input.access.role == Role::choice) continue;
-      model.inputs.push_back(input);
-      if (input.access.role != Role::amount) pin(model.setting.sizes, input, input.value);
-    }
-    return model;
-  }
-
   /// Tries a setting, and depth first the hints of each run that shows something new.
   bool follow(CallSetting first) {
     bool gained = false, is_first = true;
@@ -306,7 +205,7 @@ class EntrySearch {
       Explored run = explore(exploration);
       const bool is_new = seen_.adds(run) || pool_.empty();
       seen_.add(run);
-      Model model = model_of(setting, run);
+      ExploredCall model = explored_call(setting, run);
       is_steered_ = is_steered_ || !subject_.flow.tests.empty() || !model.inputs.empty() || !run.returned();
       note_depth(setting, run);
       const bool is_kept = run.returned() && kept_.adds(run) && keep(setting, std::move(exploration), run);
@@ -396,25 +295,18 @@ class EntrySearch {
     return true;
   }
 
-  /// Moves each object so that it ends where a page does.
-  static void end_at_pages(CallSetting& setting, const ir::CallMemory& memory) {
-    constexpr uint64_t largest_page = 1 << 16;
-    for (const ir::CallObject& object : std::span(memory).subspan(1))
-      setting.shifts[object.key] = -object.used_end % largest_page / object.alignment * object.alignment;
-  }
-
   /// Every fourth call has its memory end at unmapped pages.
   void vary_data() {
     is_varying_ = true;
     // Those that run the most come first, and more often.
-    std::ranges::stable_sort(models_, std::greater(), &Model::work);
+    std::ranges::stable_sort(models_, std::greater(), &ExploredCall::work);
     for (size_t turn = 0, made = 0; has_calls() && made < variants_ && turn < 3 * variants_; ++turn) {
       if (!has_work(3) && (made >= 2 || turn >= 4)) return;
       const size_t among = turn % 2 == 0 ? models_.size() : (models_.size() + 2) / 3;
-      const Model& model = models_[turn / 2 % among];
+      const ExploredCall& model = models_[turn / 2 % among];
       CallSetting setting = model.setting;
       setting.may_be_large = false;
-      restyle(setting);
+      restyle(setting, random_);
       if (turn < 2) setting.styles.fill(turn == 0 ? ir::Style::spread : ir::Style::rich);
       if (turn % 3 == 2 && !model.inputs.empty()) setting.wide_strides = true, forget(setting, model, Role::stride);
       // An integer that decides a branch may be data all the same.
@@ -439,14 +331,6 @@ class EntrySearch {
     return std::ranges::all_of(blocks_, [&](size_t block) { return subject_.flow.blocks[block].loops.empty(); });
   }
 
-  static void forget(CallSetting& setting, const Model& model, Role role) {
-    for (const caller::Input& input : model.inputs) {
-      const ir::Place end = input.place + static_cast<int64_t>(bytes_of(input.access.lane));
-      if (input.access.role == role)
-        setting.sizes.erase(setting.sizes.lower_bound(input.place), setting.sizes.lower_bound(end));
-    }
-  }
-
   ModuleSearch& module_;
   const CallSubject& subject_;
   size_t entry_;
@@ -456,8 +340,8 @@ class EntrySearch {
   uint64_t budget_;
   uint64_t judging_budget_;
   size_t variants_;
-  Events seen_;
-  Events kept_;
+  FlowEvents seen_;
+  FlowEvents kept_;
   std::vector<int> hints_tried_;
 
   Random random_{1};
@@ -470,8 +354,8 @@ class EntrySearch {
   size_t deepest_ = 0;  ///< The most blocks of one run.
   size_t deepest_failure_ = 0;
   ir::Pins deepest_pins_;
-  std::vector<Model> pool_;    ///< Runs that showed something new.
-  std::vector<Model> models_;  ///< Calls that were kept for that.
+  std::vector<ExploredCall> pool_;    ///< Runs that showed something new.
+  std::vector<ExploredCall> models_;  ///< Calls that were kept for that.
 };
 
 }  // namespace
