@@ -40,9 +40,9 @@ set -o pipefail
 TEST_F(Gating, CodeThatItsCpuOrTheLinkerRefusesIsBroken) {
   const std::string x86 = "-triple=x86_64-linux-gnu";
   const std::vector<std::string> rows[] = {
-      {R"(s/\tvpmulld/\tvpmullq/)", x86, "avx512", "-mcpu=haswell"},
       {R"(s/\tvpmulld.*/\tcall __mulv8si3/)", x86, "__mulv8si3", "-mcpu=haswell"},
       // These leave the result right, on a CPU that has them.
+      {R"(s/\tvpmulld/\tvpmullq %ymm30, %ymm30, %ymm30\n&/)", x86, "avx512", "-mcpu=haswell"},
       {R"(s/\tretq/\tvpaddd %ymm9, %ymm9, %ymm9\n&/)", x86, "avx2", "-mcpu=ivybridge"},
       {R"(0,/\tret$/s//\tsdot v31.4s, v0.16b, v0.16b\n&/)", "-triple=aarch64-linux-gnu -mattr=+dotprod", "dotprod",
        "-mtriple=aarch64-linux-gnu", "-mcpu=cortex-a53"}};

@@ -51,7 +51,9 @@ TEST_F(Whole, RealKernelsRunWholeAndShowABrokenLoop) {
   const std::vector<std::string_view> rows = lines(table);
   for (const std::string_view row : std::span(rows).subspan(1)) {
     const std::vector<std::string> columns = split(row);
-    std::vector<std::string> words{"check", "--json", "--run", "--llvm=22," + data("stand-ins/loops-once").string(),
+    // `opt` may unroll every loop, so what goes through it gets a broken vectorizer.
+    const fs::path broken = data("stand-ins") / (columns.size() > 2 ? "bad-vectorizer" : "loops-once");
+    std::vector<std::string> words{"check", "--json", "--run", "--llvm=22," + broken.string(),
                                    data("kernels") / columns[0]};
     if (columns.size() > 2) words.push_back("--opt=" + columns[2]);
     if (columns.size() > 1) words.insert(words.end(), {"--", columns[1]});
