@@ -71,7 +71,9 @@ std::string verdict_of(const GateResult& result) {
 }
 
 std::string headline(const GateResult& result) {
-  std::string more = result.generated() > 0 ? fmt::format(", {} generated", result.generated()) : "";
+  std::string more;
+  if (result.generated() > 0)
+    more = fmt::format("; {} generated, in {} runs", result.generated(), result.fuzzed->executed);
   if (result.fuzzed && result.fuzzed->failures > 0)
     more += fmt::format(" with {} failures, {} of them on both sides", result.fuzzed->failures,
                         result.fuzzed->failing_in_both);

@@ -15,7 +15,7 @@ set(environment RC_PARAMS=seed=1)
 if(CONVFUZZ_SANITIZE)
   # Checked code is ten times slower. Other tests run the same code as these sweeps over thousands of inputs.
   set(environment "RC_PARAMS=seed=1 max_success=10"
-    GTEST_FILTER=-*.EachKernelMeansWhatItsReferenceComputes:*.DrawnCasesAreSmallRunnableAndBroad:*.TopHubLogs)
+    GTEST_FILTER=-*.EachKernelMeansWhatItsReferenceComputes:*.DrawnCasesAreSmallRunnableAndBroad:*AreValidForTheirVersion/*:*.TopHubLogs)
 endif()
 
 # One test program for each library, from the folder of the same name.

@@ -6,11 +6,11 @@ namespace convfuzz::ir {
 /// Builds the new instructions of a block, from old ones and from text.
 class Insertion {
  public:
-  void add(std::string text) { append({}, Type::none(), std::move(text)); }
+  void add(const std::string& text) { append({}, Type::none(), text); }
   /// Gives its result.
   Value add(Type type, const std::string& text) {
     const Name name(fmt::format("%{}{}", kHarnessPrefix, values_++));
-    append(name, type, std::move(text));
+    append(name, type, text);
     return Value::local(type, name);
   }
   Value add(Instruction instruction) {
@@ -36,7 +36,7 @@ class Insertion {
   std::vector<Instruction> instructions;
 
  private:
-  void append(Name name, Type type, std::string text) {
+  void append(Name name, Type type, const std::string& text) {
     instructions.push_back(
         {.name = name, .type = type, .verbatim = std::make_shared<const std::vector<std::string>>(1, text)});
   }

@@ -51,6 +51,16 @@ TEST(Catalogue, ANeighbourThatChanceHasKeptIsTheSameBug) {
   EXPECT_FALSE(joins(known, cause(kWrong, kPlainArm, "  %r = mul <3 x i64> %a, %a")));
 }
 
+TEST(Catalogue, WrongCodeThatNeedsACallingConventionIsThatConventionsBug) {
+  const auto under = [](std::string_view convention, std::string_view body) {
+    return cause_of({fmt::format("define {} void @f() {{\n{}\n  ret void\n}}\n", convention, body), kPlainX86}, kWrong);
+  };
+  const Cause known = under("coldcc", kNarrowing);
+  EXPECT_TRUE(joins(known, under("coldcc", "  %r = fdiv <4 x float> %a, %a")));
+  EXPECT_FALSE(joins(known, under("preserve_mostcc", kNarrowing)));
+  EXPECT_FALSE(joins(known, under("", kNarrowing)));
+}
+
 TEST(Catalogue, AnotherSymptomOrSettingIsAnotherBug) {
   const Cause known = cause(kWrong, kPlainArm, kNarrowing);
   EXPECT_FALSE(joins(known, cause(kEndless, kPlainArm, kNarrowing)));
