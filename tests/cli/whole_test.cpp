@@ -32,6 +32,15 @@ class Whole : public testing::Test {
                true);
     return scratch / "edited";
   }
+  /// LLVM 22, with a sed script run on what `opt` writes.
+  std::string with_edited_opt(const std::string& script) const {
+    const Toolchain real = llvm(22);
+    write_file(scratch / "opt/bin/llc", fmt::format("#!/bin/sh\nexec '{}' \"$@\"\n", real.llc.string()), true);
+    write_file(scratch / "opt/bin/opt",
+               fmt::format("#!/bin/sh\n'{}' \"$@\" -S | sed -E {}\n", real.tool("opt").string(), shell_quote(script)),
+               true);
+    return scratch / "opt";
+  }
   static Json check(const fs::path& file, const std::string& toolchain = "22", std::vector<std::string> more = {}) {
     more.insert(more.begin(), {"check", "--json", "--run", "--llvm", toolchain, file});
     const Invocation answer = convfuzz(more);
@@ -70,6 +79,41 @@ TEST_F(Whole, ALargeKernelShrinksWithItsSizes) {
   EXPECT_EQ(answer.json()["proven"], true);
   EXPECT_LE(answer.json()["instructions"], 16);
   EXPECT_LT(fs::file_size(scratch / "small/repro.ll"), 40'000);
+}
+
+TEST_F(Whole, ScalarLoopsReachTheVersionsThatOptMakesOfThem) {
+  // Each is an index, and the test that ends the loop.
+  const std::pair<std::string, std::string> loops[] = {{"add i64 %i, 0", "icmp uge i64 %next, %n"},
+                                                       {"mul i64 %i, %stride", "icmp uge i64 %next, %n"},
+                                                       {"add i64 %i, 0", "icmp eq i64 %bytes, %n"}};
+  const std::vector<std::string> optimized{"--opt=O3", "--", "-mtriple=x86_64-linux-gnu", "-mcpu=haswell"};
+  for (const auto& [index, test] : loops) {
+    const fs::path file = written("loop.ll", fmt::format(R"(define void @k(ptr %out, ptr %in, i64 %stride, i64 %n) {{
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at = {}
+  %from = getelementptr inbounds i16, ptr %in, i64 %at
+  %to = getelementptr inbounds i16, ptr %out, i64 %at
+  %v = load i16, ptr %from
+  %w = mul i16 %v, 7
+  store i16 %w, ptr %to
+  %next = add nuw nsw i64 %i, 1
+  %bytes = shl nuw nsw i64 %next, 1
+  %done = {}
+  br i1 %done, label %exit, label %loop
+exit:
+  ret void
+}}
+)",
+                                                         index, test));
+    EXPECT_EQ(check(file, "22", optimized)["verdict"], "ok") << index << ", " << test;
+    for (const char* fault :
+         {"/^vector.body:/,/^middle.block:/ s/= mul </= xor </", "s/(%diff.check = ).*/\\1icmp ne i8 0, 0/"})
+      EXPECT_EQ(check(file, with_edited_opt(fault), optimized)["verdict"], "wrong")
+          << index << ", " << test << ", " << fault;
+  }
 }
 
 constexpr const char* kFastSum = R"(define float @sum(ptr %x, i64 %n) {

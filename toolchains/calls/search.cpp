@@ -22,6 +22,9 @@ constexpr uint64_t kModuleWork = 240'000'000, kWorkOfARun = 60'000, kMostKeptByt
 constexpr uint64_t kJudgedWork = 4'000'000, kLargestJudged = 200'000;
 constexpr int kPatience = 1000, kPatienceWhenComplete = 50, kHintsForOneTest = 6, kLargestSwept = 200,
               kFewestEntered = 16;
+// Up to three rounds of 4 vectors of 64 bytes, with and without a vector tail and a scalar one.
+constexpr int kLongCounts[] = {47, 128, 303, 768, 1021}, kProbedCount = 192, kCountWithOverlap = 128, kLongEnough = 768,
+              kFewestLongRounds = 8;
 constexpr size_t kMostVariants = 80, kFewestVariants = 10, kVariantsOfAModule = 320;
 
 /// What the searches of one module's entries share.
@@ -86,6 +89,7 @@ class EntrySearch {
         fruitless = 0;
     }
     sweep_short_loops();
+    if (subject_.environment.optimized) lengthen_loops();
     vary_data();
   }
 
@@ -122,7 +126,8 @@ class EntrySearch {
     }
   }
 
-  bool cannot_go_round(size_t loop, const ExploredCall& model) {
+  /// The inputs that the exits of a loop depend on: all together, and then each alone.
+  std::vector<std::vector<caller::Input>> ends_of(size_t loop, const ExploredCall& model) const {
     const ir::Flow& flow = subject_.flow;
     std::vector<std::vector<caller::Input>> groups(1);
     for (const caller::Input& input : model.inputs) {
@@ -134,10 +139,68 @@ class EntrySearch {
       groups[0].push_back(input);
       groups.push_back({input});
     }
-    if (groups.size() == 2) groups.pop_back();
+    if (groups.size() <= 2) groups.pop_back();
+    return groups;
+  }
+
+  /// `opt` makes several loops of one, behind tests of its trip count, strides and overlaps, and the instrumented copy
+  /// has none of those. So each loop also gets long calls, from the first call that enters it, whose strides are least.
+  void lengthen_loops() {
+    std::vector<bool> is_long(subject_.flow.blocks.size());
+    for (size_t loop = 0; loop < subject_.flow.loops.size() && has_work(3); ++loop) {
+      const size_t header = subject_.flow.loops[loop].header, before = models_.size();
+      const auto entering =
+          std::ranges::find_if(models_, [&](const ExploredCall& model) { return model.rounds[header] != 0; });
+      if (is_long[header] || entering == models_.end()) continue;
+      const ExploredCall model = *entering;
+      for (const std::vector<caller::Input>& group : ends_of(loop, model)) {
+        if (lengthen(header, model.setting, group)) break;
+      }
+      for (const ExploredCall& made : std::span(models_).subspan(before)) {
+        for (size_t block = 0; block < is_long.size(); ++block)
+          is_long[block] = is_long[block] || static_cast<uint8_t>(made.rounds[block]) == UINT8_MAX;
+      }
+    }
+  }
+
+  /// Whether a call was made that is long enough.
+  bool lengthen(size_t header, CallSetting setting, std::span<const caller::Input> ends) {
+    const auto make = [&](const CallSetting& wanted) {
+      std::string exploration = exploration_for(wanted);
+      Explored run = explore(exploration);
+      ExploredCall model = explored_call(wanted, run);
+      const bool is_made = run.returned() && static_cast<uint8_t>(run.rounds[header]) >= kFewestLongRounds &&
+                           keep(wanted, std::move(exploration), run);
+      if (is_made && wanted.sharing == 0) models_.push_back(std::move(model));
+      return is_made;
+    };
+    setting.may_be_large = false;
+    // An end may count bytes, or elements of which a round takes many.
+    for (const caller::Input& input : ends) pin(setting.pins, input, kProbedCount);
+    const int rounds = std::max<int>(static_cast<uint8_t>(explore(exploration_for(setting)).rounds[header]), 1);
+    const int unit = std::max((kProbedCount + rounds / 2) / rounds, 1);
+    int longest = 0;
+    for (const int count : kLongCounts) {
+      restyle(setting, random_);
+      for (const caller::Input& input : ends) pin(setting.pins, input, int64_t{count} * unit);
+      if (!make(setting)) continue;
+      longest = count;
+      if (count != kCountWithOverlap) continue;
+      for (const int64_t spacing : {8, -8, 16, -16, 32, -32, 64, -64, 8, -8}) {
+        CallSetting overlapping = setting;
+        overlapping.sharing = random_.next();
+        overlapping.spacing = spacing;
+        make(overlapping);
+      }
+    }
+    return longest >= kLongEnough;
+  }
+
+  bool cannot_go_round(size_t loop, const ExploredCall& model) {
+    const ir::Flow& flow = subject_.flow;
     int entered = 0;
-    for (const std::vector<caller::Input>& group : groups) {
-      for (int value = 1; value <= kLargestSwept && !group.empty(); ++value) {
+    for (const std::vector<caller::Input>& group : ends_of(loop, model)) {
+      for (int value = 1; value <= kLargestSwept; ++value) {
         if (!has_work(3)) return false;
         CallSetting setting = model.setting;
         setting.may_be_large = false;
