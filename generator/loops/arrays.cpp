@@ -87,6 +87,7 @@ Value Arrays::start_in(const Array& array) {
 }
 
 Value Arrays::address(Type element) {
+  if (is_plain) return k_.element(k_.array(element, counters.back().bound), counters.back().index);
   std::vector<Array> fitting = arrays_;
   std::erase_if(fitting, [&](const Array& array) {
     return array.base.type != Type::pointer_to(element) || array.size < size_for(array.walk, array.stride);

@@ -28,6 +28,7 @@ class Arrays {
   std::vector<Value> group(Type element);
 
   std::vector<Counter> counters;  ///< The innermost is last.
+  bool is_plain = false;          ///< Each access has an array of its own, which it walks forward.
 
  private:
   enum class Walk : uint8_t {
@@ -66,6 +67,8 @@ class Body {
   explicit Body(KernelWriter& kernel) : k(kernel), arrays(kernel), usual_(draw_element(k.dialect, k.random)) {}
 
   void write_loop(int depth);
+  /// What people mostly write: one statement over whole arrays. A vectorizer's idioms match little else.
+  void write_plain_loop();
   /// Gives what the loops have left in their variables, and returns one of those.
   std::optional<Value> finish();
 
@@ -84,6 +87,7 @@ class Body {
   Arrays arrays;
 
  private:
+  int most_rounds() const;
   void write_statements(int count, int depth);
   void store(const Value& value);
   void store_group();

@@ -14,6 +14,10 @@ std::optional<Value> write(KernelWriter& k) {
     return std::nullopt;
   }
   Body body(k);
+  if (k.random.percent(chance::kPlainLoop)) {
+    body.write_plain_loop();
+    return body.finish();
+  }
   body.write_loop(k.random.percent(chance::kNestedLoops) ? k.random.pick({2, 2, 2, 3}) : 1);
   if (k.random.percent(chance::kSecondLoop)) body.write_loop(1);
   return body.finish();

@@ -18,6 +18,7 @@ Value Body::index_as(Type type) {
 Writer::Variable Body::result(Value initial) { return results_.emplace_back(k.variable(std::move(initial))); }
 
 Value Body::leaf(Type type) {
+  if (arrays.is_plain) return k.random.percent(chance::kPlainLeafIsLoaded) ? load(type) : k.scalar(type);
   const int way = k.random.between(0, 99);
   if (way < 20 && std::min(earlier_, k.visible.size()) > 0) {
     const Value earlier = k.visible[k.random.below(std::min(earlier_, k.visible.size()))];
@@ -124,13 +125,25 @@ void Body::write_statements(int count, int depth) {
   }
 }
 
+// Enough for the widest vectors of the usual type, interleaved, and a tail.
+int Body::most_rounds() const { return usual_.bits == 8 ? 150 : 75; }
+
+void Body::write_plain_loop() {
+  arrays.is_plain = true;
+  write_plain(k, k.count(kOffset, most_rounds()), k.random.coin(), [&](const Value& index) {
+    arrays.counters.push_back({index, most_rounds() + 1, true});
+    if (k.random.percent(chance::kPlainLoopReduces)) {
+      write_reduction(*this);
+    } else {
+      k.random.coin() ? store(expression()) : update_in_place();
+    }
+    arrays.counters.pop_back();
+  });
+}
+
 void Body::write_loop(int depth) {
   const bool is_nested = !arrays.counters.empty();
-  // Enough for the widest vectors of the usual type, interleaved, and a tail.
-  const int most = depth > 1          ? k.random.pick({2, 3, 4})
-                   : is_nested        ? k.random.pick({5, 20, 40})
-                   : usual_.bits == 8 ? 150
-                                      : 75;
+  const int most = depth > 1 ? k.random.pick({2, 3, 4}) : is_nested ? k.random.pick({5, 20, 40}) : most_rounds();
   write_counted(k, most, depth == 1, [&](const Counter& counter) {
     arrays.counters.push_back(counter);
     if (depth > 1) {

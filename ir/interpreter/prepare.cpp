@@ -32,9 +32,9 @@ bool involves_floats(const Instruction& instruction) {
          (!moves && std::ranges::any_of(instruction.operands, &Type::is_float, &Value::type));
 }
 
-/// Whether it is of the kind that a vectorizer makes reductions and inductions of.
+/// Whether it is of the kind that a vectorizer makes reductions and inductions of. To it, quotients are products.
 bool is_sum_or_product(Op op) {
-  return op == Op::fadd || op == Op::fsub || op == Op::fmul || op == Op::fmuladd || op == Op::fma;
+  return op == Op::fadd || op == Op::fsub || op == Op::fmul || op == Op::fdiv || op == Op::fmuladd || op == Op::fma;
 }
 
 /// For the sum of a phi that it feeds and a value from outside its block: which operand is that value.

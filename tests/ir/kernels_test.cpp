@@ -117,6 +117,15 @@ TEST(Kernels, AHintToVectorizeLetsOptReorderASum) {
   }
 }
 
+TEST(Kernels, AHintToVectorizeLetsOptReorderQuotients) {
+  constexpr std::string_view divide =
+      "define i32 @divide() { | e: | br label %l | l: | %s = phi float [ 100.0, %e ], [ %t, %l ] |"
+      "%t = fdiv float %s, 3.0 | br i1 false, label %l, label %x, !llvm.loop !0 | x: | %r = fptosi float %t to i32 |"
+      "ret i32 %r | } | !0 = distinct !{!0, !1} | !1 = !{!\"llvm.loop.vectorize.enable\", i1 true}";
+  EXPECT_EQ(run_body("%r = call i32 @divide()", divide, {.optimized = true}).status, Status::undefined);
+  EXPECT_EQ(run_body("%r = call i32 @divide()", divide).status, Status::returned);
+}
+
 TEST(Kernels, WhatOptRewritesIsOpenOnlyUnderOpt) {
   const auto status = [](std::string_view call, bool optimized) {
     return run_body(fmt::format("%d = call double {} | %w = bitcast double %d to i64 | %h = lshr i64 %w, 32 |"
