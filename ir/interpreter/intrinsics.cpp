@@ -31,6 +31,7 @@ Lanes run_partial_reduce(const Inputs& in) {
   Lanes result = in[0];
   if (result.empty() || in[1].size() % result.size() != 0 || !type.is_integer())
     unsupported("a malformed partial reduction");
+  if (in.step.has_open_lanes && result.size() > 1) undefined("a use of single lanes of a partial reduction");
   const size_t way = result.size() == 1 ? 0 : in.machine.choices.choose(Choices::Subject::partial_reduction, 5);
   // No two executions of a run have spent the same.
   Random random(in.machine.spent());

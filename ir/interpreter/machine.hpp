@@ -48,6 +48,7 @@ struct Step {
   std::shared_ptr<const Special> special;     ///< For an atomic or assembly, whose `source` is within.
   std::vector<ParallelLoop*> parallel_loops;  ///< Those that speak of its accesses.
   bool starts_dead = false;                   ///< An alloca that has a `lifetime.start`.
+  bool has_open_lanes = false;                ///< A partial reduction whose lanes are not only summed.
   std::optional<size_t> stride;  ///< Of a float induction that may be regrouped: the operand that is its step.
   mutable size_t turns = 0;      ///< Counts executions, where each may choose for itself.
   mutable std::shared_ptr<ProbedCall> probe;  ///< Once the processor has been asked.

@@ -1,5 +1,6 @@
 // Turns instructions into steps.
 #include "ir/interpreter/machine.hpp"
+#include "ir/interpreter/partial_sums.hpp"
 #include "ir/interpreter/reserved.hpp"
 #include "support/text.hpp"
 
@@ -157,6 +158,7 @@ Routine& Machine::prepare(const Function& function) {
     if (instruction.is(Op::phi)) for_each_use(instruction, [&](Name name) { fed_to_phis.insert(name); });
   });
   routine.registers.resize(routine.slots.size());
+  std::optional<Names> used_apart;
 
   for (const Block& block : function.blocks) {
     std::vector<Step>& steps = routine.blocks.emplace_back();
@@ -173,6 +175,10 @@ Routine& Machine::prepare(const Function& function) {
       if ((step.op == Op::fadd || step.op == Op::fsub) && (step.flags & kReassociate) != 0 && environment_.optimized &&
           fed_to_phis.contains(instruction.name))
         step.stride = stride_operand(instruction, block, function);
+      if (step.op == Op::partial_reduce_add) {
+        if (!used_apart) used_apart = used_lane_by_lane(function);
+        step.has_open_lanes = used_apart->contains(instruction.name);
+      }
       step.starts_dead = marked.contains(instruction.name);
       for (ParallelLoop& loop : routine.parallel_loops) {
         if (loop.covers(routine.blocks.size() - 1, step.annotations.access_groups, nodes))

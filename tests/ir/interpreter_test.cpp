@@ -127,6 +127,10 @@ TEST(Interpreter, TrustsNothingThatLlvmMayComputeOtherwise) {
            "%a = ptrtoint ptr @g to i64 | %r = trunc i64 %a to i32",
            "%p = call <2 x i32> @llvm.vector.partial.reduce.add.v2i32.v4i32(<2 x i32> zeroinitializer, "
            "<4 x i32> splat (i32 2)) | %r = extractelement <2 x i32> %p, i32 0",
+           // Nearly every way to spread the total gives false.
+           "%p = call <2 x i32> @llvm.vector.partial.reduce.add.v2i32.v4i32(<2 x i32> zeroinitializer, "
+           "<4 x i32> splat (i32 2)) | %s = add <2 x i32> %p, %p | %c = icmp eq <2 x i32> %s, splat (i32 78) |"
+           "%o = call i1 @llvm.vector.reduce.or.v2i1(<2 x i1> %c) | %r = zext i1 %o to i32",
        }) {
     EXPECT_EQ(run_lines(body).status, Status::undefined) << body;
   }
