@@ -95,6 +95,17 @@ end:
   EXPECT_THAT(result.value("left_out", ""), testing::HasSubstr("no call reaches %elsewhere of @f"));
 }
 
+TEST_F(Calls, ASignedZeroAndALookupNeedNoMain) {
+  for (const std::string name : {"a64_maxnm_signed_zero.ll", "opt_lut_by_nibble.ll"}) {
+    const Kernel kernel = kernel_in(data("known-bugs") / name);
+    ir::Module module = ir::parse_module(kernel.ir.text());
+    std::erase_if(module.functions, [](const ir::Function& function) { return function.is_main(); });
+    write_file(scratch / name, as_lit_test(kernel.with(ir::Code(module))));
+    const Invocation answer = convfuzz({"check", "--json", "--run", "--llvm=16", scratch / name});
+    EXPECT_EQ(answer.json()["results"].at(0)["verdict"], "wrong") << name;
+  }
+}
+
 TEST_F(Calls, KnownBugsShowWithoutTheirMain) {
   std::vector<std::string> arguments{"check", "--json", "--run", "--llvm=22"};
   for (const fs::path& file : list_folder(fs::path(CONVFUZZ_SOURCE) / "corpus/regressions")) {
