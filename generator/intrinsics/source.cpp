@@ -9,6 +9,7 @@
 #include "ir/model/arithmetic.hpp"
 #include "support/text.hpp"
 #include "targets/features.hpp"
+#include "targets/intrinsics.hpp"
 
 namespace convfuzz {
 namespace intrinsics {
@@ -40,6 +41,13 @@ bool is_misused(const ir::Function& form) {
   const bool fits = !reduces || form.type == vector->type.element() ||
                     (form.type == kWord && vector->type.is_integer() && vector->type.bits < 32);
   return !fits || form.signature().contains(needs_legalizing);
+}
+
+/// Tiles draw some in types that LLVM has since changed, and still reads. Two forms must never meet in one module.
+bool has_other_form(const ir::Function& form) {
+  const TargetIntrinsic* row = find_intrinsic(form.name);
+  return row != nullptr &&
+         !std::ranges::equal(row->operands, form.parameters, {}, &TargetIntrinsic::Operand::type, &Value::type);
 }
 
 bool is_constant_only(const Value& parameter) { return has(parameter.attributes, ir::Attribute("immarg")); }
@@ -117,6 +125,7 @@ class IntrinsicSource : public TileSource {
   std::optional<Batch> batch_around(const std::string& name, Dialect dialect, Dice random) const {
     std::vector<ir::Function> forms = setup_.intrinsics->declarations(name);
     if (forms.size() > 1) std::erase_if(forms, is_misused);
+    std::erase_if(forms, has_other_form);
     if (forms.empty()) return std::nullopt;
     const ir::Function& form = random.pick(forms);
     ir::Instruction call{.op = target_intrinsic, .type = form.type, .callee = form.name};

@@ -83,6 +83,33 @@ TEST(Sources, AUsersIntrinsicStaysOnTheConfigurationThatHasIt) {
   EXPECT_GT(seen, 20);
 }
 
+/// Declares one intrinsic, and notes whether a source has gone on to try it.
+struct OneIntrinsic : DeclaredIntrinsics {
+  std::vector<std::string> pure_names(Arch /*arch*/) override { return {"llvm.x86.avx512.vpdpwssds.512"}; }
+  std::vector<ir::Function> declarations(const std::string& name) override {
+    return ir::parse_module(fmt::format("declare <16 x i32> @{0}(<16 x i32>, {1}, {1})\n", name, factor)).functions;
+  }
+  std::shared_ptr<ir::Processor> processor(const Configuration& /*configuration*/) override {
+    is_tried = true;
+    return nullptr;
+  }
+  bool is_right(const Part& /*part*/, const Configuration& /*configuration*/) override { return false; }
+
+  std::string factor;
+  bool is_tried = false;
+};
+
+TEST(Sources, AnIntrinsicIsDrawnInOneFormOnly) {
+  for (const auto& [factor, is_drawn] : {std::pair("<16 x i32>", true), std::pair("<32 x i16>", false)}) {
+    const auto declared = std::make_shared<OneIntrinsic>();
+    declared->factor = factor;
+    const SourceSetup setup{.targets = parse_targets("x86-avx512"), .versions = {22}, .intrinsics = declared};
+    Random random(1);
+    choose_sources("intrinsics", setup)[0]->make(setup)->draw(Dice(random));
+    EXPECT_EQ(declared->is_tried, is_drawn) << factor;
+  }
+}
+
 TEST(Sources, EveryCaseIsValidAndHasASeedOfItsShard) {
   const SourceSetup setup{.targets = parse_targets(""), .versions = {22}, .shard = 2, .shards = 3};
   Random random(1);
