@@ -48,6 +48,6 @@ convfuzz_tests(cli)
 add_dependencies(cli_test convfuzz)
 # These take longer than all the others together, so their halves start first and run side by side.
 add_test(NAME cli_rest COMMAND cli_test)
-set_tests_properties(cli PROPERTIES COST 1000 ENVIRONMENT "GTEST_FILTER=Diagnosis.*:Ledger.*")
-set_tests_properties(cli_rest PROPERTIES COST 1000 ENVIRONMENT "GTEST_FILTER=-Diagnosis.*:Ledger.*")
+set_tests_properties(cli PROPERTIES COST 1000 ENVIRONMENT "GTEST_FILTER=Calls.*:Diagnosis.*:Ledger.*")
+set_tests_properties(cli_rest PROPERTIES COST 1000 ENVIRONMENT "GTEST_FILTER=-Calls.*:Diagnosis.*:Ledger.*")
 add_subdirectory(fleet)
