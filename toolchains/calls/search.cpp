@@ -152,9 +152,10 @@ class EntrySearch {
       const auto entering =
           std::ranges::find_if(models_, [&](const ExploredCall& model) { return model.rounds[header] != 0; });
       if (is_long[header] || entering == models_.end()) continue;
-      const ExploredCall model = *entering;
-      for (const std::vector<caller::Input>& group : ends_of(loop, model)) {
-        if (lengthen(header, model.setting, group)) break;
+      // These are copies, since each new call may move the models.
+      const auto [setting, groups] = std::pair(entering->setting, ends_of(loop, *entering));
+      for (const std::vector<caller::Input>& group : groups) {
+        if (lengthen(header, setting, group)) break;
       }
       for (const ExploredCall& made : std::span(models_).subspan(before)) {
         for (size_t block = 0; block < is_long.size(); ++block)
