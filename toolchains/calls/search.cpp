@@ -1,6 +1,7 @@
 #include "toolchains/calls/search.hpp"
 
 #include <bit>
+#include <numeric>
 
 #include "ir/text/references.hpp"
 #include "ir/whole/descriptors.hpp"
