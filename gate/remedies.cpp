@@ -17,7 +17,7 @@ const char* remedy_for(NotRun::Reason reason) {
     case stack_limit: return "raise `ulimit -s`";
     case missing_symbol:
     case relocation: return "define in the file what it needs beyond the C library";
-    case no_object: return "leave out the flag that keeps llc from writing an object";
+    case no_object: return "mend what keeps llc from writing an object, such as a flag";
     case other_width: return "name an emulated CPU of the SVE width that it is compiled for";
     case no_linker: return "install a C compiler for its architecture";
     case no_emulator:

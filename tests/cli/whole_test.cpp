@@ -171,6 +171,13 @@ TEST_F(Whole, AReadPastTheEndMeetsAnUnmappedPage) {
               HasSubstr("outside its buffers"));
 }
 
+TEST_F(Whole, CallsThatDoNotCompileEarnNoPass) {
+  const std::string refusing = edited(R"(s/\tvpmulld/\tvpnothing/)");
+  const Invocation answer = convfuzz({"check", "--run", "--llvm=22," + refusing, data("faults/mul.ll")});
+  EXPECT_EQ(answer.code, 3) << answer.output;
+  EXPECT_THAT(answer.output, HasSubstr("do not compile"));
+}
+
 constexpr const char* kLocked = R"(define void @k(ptr %p, i32 %key) {
 entry:
   %mixed = mul i32 %key, -1640531535

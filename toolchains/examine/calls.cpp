@@ -51,7 +51,7 @@ class WholeRun {
     const auto built = CallerProgram::build(toolchain_, *kernel, limits_);
     if (const auto* failed = std::get_if<Outcome>(&built)) {
       if (failed->verdict == Verdict::ok) return *failed;
-      return {.execution = NotRun{NotRun::Reason::no_calls, "its calls do not compile: " + failed->summary()}};
+      return {.execution = NotRun{NotRun::Reason::no_object, "its calls do not compile: " + failed->summary()}};
     }
     Caller caller(std::get<Program>(built), whole_.where, limits_);
     CallWeigher weigher(whole_, own_, toolchain_, others_, limits_);
