@@ -41,6 +41,8 @@ is_own && /^\t[a-z]/ {
     if (in_loop) other = sibling($1, x86_scalar, 0)
   } else if (in_loop || $0 ~ /\t[vz][0-9]+\./) {
     other = sibling($1, arm, 0)
+    # No sum takes one lane as its operand.
+    if (other ~ /add$/ && $0 ~ /\]$/) other = ""
   }
   if (other != "") { places[candidates + 0] = NR; siblings[candidates++] = other }
 }
