@@ -39,9 +39,9 @@ inline Toolchain llvm(int major) { return choose_toolchains(std::to_string(major
     GTEST_SKIP() << "LLVM " << (major) << " is not installed";                                      \
   }
 
-/// What that version's parser or verifier says against a module, or nothing. Its `llc` may crash on a valid one.
+/// What that version's `llc` says against an x86 module, or nothing when it compiles.
 inline std::string complaint(int major, std::string_view module) {
-  const Exit exit = run({{llvm(major).tool("llvm-as"), "-disable-output"}}, module);
+  const Exit exit = run({{llvm(major).llc, "-mtriple=x86_64-linux-gnu"}}, module);
   return exit.succeeded() ? "" : "failed: " + exit.log + std::string(module);
 }
 

@@ -23,6 +23,12 @@ std::string packed(const Batch& batch) {
   return Pack(parts, all, 1).code().text();
 }
 
+/// What that version's parser or verifier says against a module, or nothing. Its `llc` may crash on a valid draw.
+std::string invalidity(int major, std::string_view module) {
+  const Exit exit = run({{llvm(major).tool("llvm-as"), "-disable-output"}}, module);
+  return exit.succeeded() ? "" : "failed: " + exit.log + std::string(module);
+}
+
 TEST(Writer, VariablesBecomeOnlyThePhisThatAreNeeded) {
   using namespace functions;
   ir::Module module;
@@ -65,8 +71,8 @@ TEST_P(FunctionSources, KernelsAndTheirMutantsAreValidForTheirVersion) {
       const Dice dice(random, {turn == 0 ? 0 : random.next()});
       const Batch fresh = source->draw(dice);
       ASSERT_GE(fresh.drafts.size(), 10);
-      EXPECT_EQ(complaint(major, packed(fresh)), "");
-      EXPECT_EQ(complaint(major, packed(source->mutate(fresh.drafts[0].as_parent(), "", dice))), "");
+      EXPECT_EQ(invalidity(major, packed(fresh)), "");
+      EXPECT_EQ(invalidity(major, packed(source->mutate(fresh.drafts[0].as_parent(), "", dice))), "");
     }
   }
 }
