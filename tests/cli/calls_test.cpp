@@ -95,12 +95,16 @@ end:
   EXPECT_THAT(result.value("left_out", ""), testing::HasSubstr("no call reaches %elsewhere of @f"));
 }
 
+std::string without_main(const fs::path& file) {
+  const Kernel kernel = kernel_in(file);
+  ir::Module module = ir::parse_module(kernel.ir.text());
+  std::erase_if(module.functions, [](const ir::Function& function) { return function.is_main(); });
+  return as_lit_test(kernel.with(ir::Code(module)));
+}
+
 TEST_F(Calls, ASignedZeroAndALookupNeedNoMain) {
   for (const std::string name : {"a64_maxnm_signed_zero.ll", "opt_lut_by_nibble.ll"}) {
-    const Kernel kernel = kernel_in(data("known-bugs") / name);
-    ir::Module module = ir::parse_module(kernel.ir.text());
-    std::erase_if(module.functions, [](const ir::Function& function) { return function.is_main(); });
-    write_file(scratch / name, as_lit_test(kernel.with(ir::Code(module))));
+    write_file(scratch / name, without_main(data("known-bugs") / name));
     const Invocation answer = convfuzz({"check", "--json", "--run", "--llvm=16", scratch / name});
     EXPECT_EQ(answer.json()["results"].at(0)["verdict"], "wrong") << name;
   }
@@ -110,10 +114,7 @@ TEST_F(Calls, KnownBugsShowWithoutTheirMain) {
   std::vector<std::string> arguments{"check", "--json", "--run", "--llvm=22"};
   for (const fs::path& file : list_folder(fs::path(CONVFUZZ_SOURCE) / "corpus/regressions")) {
     if (!contains(file.filename().string(), "-wrong-")) continue;
-    const Kernel kernel = kernel_in(file);
-    ir::Module module = ir::parse_module(kernel.ir.text());
-    std::erase_if(module.functions, [](const ir::Function& function) { return function.is_main(); });
-    write_file(arguments.emplace_back(scratch / file.filename().string()), as_lit_test(kernel.with(ir::Code(module))));
+    write_file(arguments.emplace_back(scratch / file.filename().string()), without_main(file));
   }
   size_t tried = 0, shown = 0;
   for (const Json results = convfuzz(arguments).json()["results"]; const Json& result : results) {
