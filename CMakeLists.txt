@@ -45,6 +45,7 @@ add_subdirectory(triage)
 add_subdirectory(fuzz)
 add_subdirectory(gate)
 add_subdirectory(cli)
+add_subdirectory(bench/plants)
 
 if(CONVFUZZ_READERS)
   add_executable(readers_fuzzer tests/readers/readers_fuzzer.cpp gate/known.cpp)

@@ -35,6 +35,8 @@ struct Options {
   bool no_breakpoints = false;
   bool only_new = false;
   std::string source;
+  std::string focus;
+  std::string corpus;
   std::string shard;
   std::string test;
   std::string html;

@@ -10,7 +10,7 @@ namespace convfuzz::cli {
 ExitCode coverage(const Options& options) {
   const Store store = Store::open(options.inputs.at(0));
   const Toolchain chosen = choose_toolchains(options.llvm).back();
-  if (chosen.library.empty()) throw MachineError(fmt::format("LLVM {} has no shared library to measure", chosen.label));
+  if (chosen.is_opaque()) throw MachineError(fmt::format("LLVM {} cannot be measured: {}", chosen.label, kWhyOpaque));
   const Toolchain toolchain = with_symbols(chosen).value_or(chosen);
   StatusLine status;
   const std::vector<fs::path> files = list_folder(store.corpus());

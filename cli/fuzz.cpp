@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "cli/focus.hpp"
 #include "cli/command.hpp"
 #include "cli/near.hpp"
 #include "cli/summary.hpp"
@@ -24,8 +25,24 @@ void read_shard(const std::string& text, Plan& plan) {
   plan.setup.shards = static_cast<int>(shards);
 }
 
-Plan plan_of(const Options& options) {
+bool no_toolchain_knows(const Plan& plan, const Target& target) {
+  return std::ranges::all_of(plan.toolchains, [&](const Toolchain& toolchain) {
+    return toolchain.lacks(target.fixed.value_or(Configuration{.triple = default_triple(target.arch)})).has_value();
+  });
+}
+
+/// What the campaign was asked for and has not done, or nothing.
+std::string shortfall_of_plan(const Plan& plan, std::span<const FunctionReach> focus, const Tally& tally) {
+  if (std::ranges::any_of(plan.setup.targets, [&](const Target& target) { return no_toolchain_knows(plan, target); }))
+    return "no chosen LLVM knows the target of some of the files";
+  if (plan.focus && std::ranges::none_of(focus, &FunctionReach::was_reached))
+    return "no kernel reached the functions of --focus";
+  return shortfall_of(tally);
+}
+
+Plan plan_of(const Options& options, Remarks& remarks) {
   Plan plan{.store = options.out,
+            .corpus = options.corpus,
             .sources = options.source,
             .setup = {.targets = options.targets(), .jobs = options.jobs},
             .limits = options.limits,
@@ -36,18 +53,15 @@ Plan plan_of(const Options& options) {
             .no_breakpoints = options.no_breakpoints};
   if (!options.shard.empty()) read_shard(options.shard, plan);
   plan.toolchains = choose_toolchains(options.llvm);
-  const auto is_unknown = [&](const Target& target) {
-    return std::ranges::all_of(plan.toolchains, [&](const Toolchain& toolchain) {
-      return toolchain.lacks(target.fixed.value_or(Configuration{.triple = default_triple(target.arch)})).has_value();
-    });
-  };
+  if (!options.focus.empty()) plan.focus = choose_focus(options.focus, plan.toolchains);
+  const auto is_unknown = [&](const Target& target) { return no_toolchain_knows(plan, target); };
   if (!options.inputs.empty()) {
-    Remarks remarks;
-    keep_near(find_inputs(options.inputs, remarks), options, plan.toolchains, plan.setup, remarks);
+    const std::vector<fs::path> files = find_inputs(options.inputs, remarks);
+    keep_near(files, options, plan.toolchains, plan.setup, remarks);
     print_remarks(remarks);
-    if (!remarks.errors.empty()) throw InputError("not all of the files can be used");
-    if (std::ranges::any_of(plan.setup.targets, is_unknown))
-      throw MachineError("no chosen LLVM knows the target of some of the files");
+    const auto is_unusable = [&](const fs::path& file) { return std::ranges::count(remarks.errors, file, &Remarks::Error::file) > 0; };
+    if (!remarks.errors.empty() && std::ranges::all_of(files, is_unusable)) throw InputError("none of the files can be used");
+    if (std::ranges::all_of(plan.setup.targets, is_unknown)) throw MachineError("no chosen LLVM knows the target of the files");
     return plan;
   }
   if (!options.llc_flags.empty()) throw InputError("fuzz takes flags after -- only for the files that it is given");
@@ -67,7 +81,8 @@ Plan plan_of(const Options& options) {
 
 ExitCode fuzz(const Options& options) {
   const double start = now();
-  Plan plan = plan_of(options);
+  Remarks remarks;
+  Plan plan = plan_of(options, remarks);
   // Asking toolchains about themselves for the first time takes seconds, and --time bounds the whole command.
   if (plan.seconds > 0) plan.seconds = std::max(plan.seconds - (now() - start), plan.seconds / 2);
   Standing standing;
@@ -84,6 +99,7 @@ ExitCode fuzz(const Options& options) {
   const Store store = Store::open(plan.store);
   const Overview overview(store);
   const Tally tally = overview.total({&run, 1});
+  const std::vector<FunctionReach> focus = plan.focus ? reach_of(*plan.focus, standing.reached) : std::vector<FunctionReach>();
   if (options.json) {
     Json json = summary_json(store, overview, tally, run.seconds);
     for (Json& finding : json["findings"])
@@ -94,13 +110,17 @@ ExitCode fuzz(const Options& options) {
                               : run.blocks > 0 ? "blocks"
                                                : "opcodes"},
                  {"compiles_per_second", static_cast<double>(run.tally.compiles) / run.seconds}});
+    json.update(remarks_json(remarks));
+    if (plan.focus) json["focus"] = focus_json(focus);
     print_json(json);
   } else {
+    for (const std::string& line : describe_focus(focus)) fmt::print("{}\n", line);
     print_findings(store, overview, tally);
   }
+  if (!remarks.errors.empty()) throw InputError(fmt::format("{} of the files could not be used", remarks.errors.size()));
   if (options.only_new ? !standing.new_findings.empty() : !std::ranges::all_of(overview.findings, &Finding::fixed))
     return kBroken;
-  const std::string shortfall = shortfall_of(tally);
+  const std::string shortfall = shortfall_of_plan(plan, focus, tally);
   if (shortfall.empty()) return unless_damaged(store);
   fmt::print(stderr, "convfuzz: {}\n", shortfall);
   return kMachineFailed;

@@ -1,6 +1,7 @@
 #include <random>
 #include <ranges>
 
+#include "cli/focus.hpp"
 #include "cli/command.hpp"
 #include "cli/gate_output.hpp"
 #include "cli/near.hpp"
@@ -64,11 +65,14 @@ std::vector<fs::path> gate_inputs(const Options& options, const InputOptions& re
   return files;
 }
 
-Plan fuzzing_plan(const Options& options, const std::vector<fs::path>& files, std::span<const Toolchain> toolchains) {
-  Plan plan{.sources = options.source,
+Plan fuzzing_plan(const Options& options, const std::vector<fs::path>& files, std::span<const Toolchain> toolchains,
+                  Remarks& remarks) {
+  Plan plan{.corpus = options.corpus,
+            .sources = options.source,
             .setup = {options.targets()},
             .seconds = options.seconds,
             .seed = options.seed.value_or(std::random_device()())};
+  aim_gate(options, toolchains.front(), toolchains.back(), plan, remarks);
   if (options.inputs.empty() && options.to_inputs.empty()) {
     for (const fs::path& file : files) {
       if (extension(file) == ".json") plan.setup.seeds.push_back(read_case(file));
@@ -101,7 +105,7 @@ void write_known(KnownFailures& known, const std::string& file, const GateResult
 }
 
 /// Minimizes what is broken and not known by its path, and then fuzzes.
-void look_further(Gate& gate, const Options& options, const std::vector<fs::path>& files, const KnownFailures& known,
+void look_further(Gate& gate, const std::optional<Plan>& plan, const KnownFailures& known,
                   GateResult& result, StatusLine& status) {
   result.settle(known);
   for (Comparison& comparison : result.comparisons) {
@@ -111,14 +115,13 @@ void look_further(Gate& gate, const Options& options, const std::vector<fs::path
     gate.find_cause(comparison, known.entries().empty());
     result.findings = gate.findings();
   }
-  if (options.seconds == 0) return;
+  if (!plan) return;
+  if (plan->focus) status.announce(fmt::format("aiming at {} functions", plan->focus->functions.size()));
   const auto watch = campaign_watcher(status);
-  const auto found =
-      gate.fuzz(fuzzing_plan(options, files, std::array{gate.from(), gate.to()}), [&](const Standing& standing) {
-        result.fuzzed = standing.run.tally;
-        watch(standing);
-      });
-  result.comparisons.insert(result.comparisons.end(), found.begin(), found.end());
+  gate.fuzz(*plan, result, [&](const Standing& standing) {
+    result.fuzzed = standing.run.tally;
+    watch(standing);
+  });
   result.findings = gate.findings();
   throw_if_stopped();
   if (const std::string lack = shortfall_of(result.fuzzed.value_or(Tally())); !lack.empty())
@@ -138,10 +141,12 @@ void run_gate(const Options& options, const KnownFailures& known, GateResult& re
   Gate gate(toolchains[0], toolchains[1], origin, input_options, options.limits, options.jobs, options.out);
   result.from = gate.from().label;
   result.to = gate.to().label;
+  std::optional<Plan> plan;
+  if (options.seconds > 0) plan = fuzzing_plan(options, files, std::array{gate.from(), gate.to()}, result.remarks);
   StatusLine status;
   gate.compare_files(files, result,
                      [&](size_t done) { status.show(fmt::format("compared {} of {} files", done, files.size())); });
-  look_further(gate, options, files, known, result, status);
+  look_further(gate, plan, known, result, status);
 }
 
 }  // namespace

@@ -1,9 +1,11 @@
+#include "cli/focus.hpp"
 #include "cli/gate_output.hpp"
 
 #include <fmt/ranges.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/property_tree/xml_parser.hpp>
+#include <ranges>
 #include <sstream>
 
 #include "cli/summary.hpp"
@@ -77,6 +79,8 @@ std::string headline(const GateResult& result) {
   if (result.fuzzed && result.fuzzed->failures > 0)
     more += fmt::format(" with {} failures, {} of them on both sides", result.fuzzed->failures,
                         result.fuzzed->failing_in_both);
+  if (result.review && result.review->is_patch)
+    more += fmt::format("; {} of {} compiled differently, {} to longer code", result.fuzzed->differing, result.fuzzed->compared, result.fuzzed->grown);
   if (const auto strips = std::ranges::count_if(result.comparisons, ran_a_strip); strips > 0)
     more = fmt::format(", {} of them on a strip{}", strips, more);
   if (const NotRunCounts counts = result.not_run(); !counts.empty()) more += "; not run: " + describe(counts);
@@ -111,12 +115,22 @@ std::vector<std::pair<std::string, std::vector<std::string>>> caveats(const Gate
     }
     if (count > 0) all.emplace_back(fmt::format("{} ({})", heading, count), std::move(items));
   };
+  if (const auto& review = result.review)
+    add(review->functions.front().changed > 0 ? "Changed functions" : "Focus", describe_focus(review->functions), kMostListed);
   add("Warning: compiled, and not run", unrun, kMostListed);
   add("Run only in part", partly, SIZE_MAX);
   add("Not checked; mend these, or accept them with --known FILE --write-known", unchecked, SIZE_MAX);
   add("Could not be used", unusable, kMostListed);
   add("The machine or a toolchain failed", mishaps, kMostListed);
   return all;
+}
+
+std::span<const Growth> grown_in(const GateResult& result) {
+  return result.review ? result.review->grown : std::span<const Growth>();
+}
+
+std::string growth_heading(const Growth& growth) {
+  return fmt::format("Its code grew from {} to {} instructions", growth.before, growth.after);
 }
 
 std::string began_in(const Finding& finding) {
@@ -165,6 +179,12 @@ Json gate_json(const GateResult& result) {
     json["sources"] = Json(*result.fuzzed)["sources"];
     json["sweep"] = sweep_json(*result.fuzzed);
     json["fuzzed"] = {{"failures", result.fuzzed->failures}, {"failing_in_both", result.fuzzed->failing_in_both}};
+  }
+  if (result.review) json["focus"] = focus_json(result.review->functions);
+  if (result.review && result.review->is_patch) {
+    json["fuzzed"].update({{"compared", result.fuzzed->compared}, {"differing", result.fuzzed->differing}, {"grown", result.fuzzed->grown}});
+    json["grown"] = Json::array();
+    for (const auto& [test, before, after] : result.review->grown) json["grown"].push_back({{"ir", test}, {"from", before}, {"to", after}});
   }
   for (const auto& [comparison, why] : left_unrun(result))
     json["not_executed"].push_back({{"file", comparison->file},
@@ -217,6 +237,8 @@ std::string gate_text(const GateResult& result, bool for_terminal) {
     text += fmt::format("Cause {}: {}\n{}  began in {}; see {}\n", finding.id, finding.title, diagnosis(finding, "  "),
                         began_in(finding), (finding_folder(result, finding.id) / "report.md").string());
   }
+  for (const Growth& growth : grown_in(result) | std::views::take(1))
+    text += fmt::format("{}:\n  {}\n", growth_heading(growth), fmt::join(lines(trim(growth.test)), "\n  "));
   for (const auto& [heading, items] : caveats(result))
     text += fmt::format("{}\n  {}\n", heading, fmt::join(items, "\n  "));
   for (const std::string& entry : result.stale) text += fmt::format("Known, but has stopped failing: {}\n", entry);
@@ -243,6 +265,8 @@ std::string gate_markdown(const GateResult& result) {
                         markdown_text(began_in(finding)), markdown_text(describe(finding.versions)),
                         markdown_block(diagnosis(finding)) + "\n", markdown_block(reproducer.substr(0, 4000), "llvm"));
   }
+  for (const Growth& growth : grown_in(result))
+    text += fmt::format("\n### {}\n\n{}", growth_heading(growth), markdown_block(growth.test, "llvm"));
   for (const auto& [heading, items] : caveats(result)) {
     text += fmt::format("\n### {}\n\n", heading);
     for (const std::string& item : items) text += fmt::format("- {}\n", markdown_text(item));

@@ -19,7 +19,7 @@ size_t target_for(const Kernel& kernel, bool keeps_own, SourceSetup& setup) {
     const auto same = std::ranges::find(setup.targets, own.arch(), &Target::arch);
     return same == setup.targets.end() ? 0 : same - setup.targets.begin();
   }
-  own.triple = default_triple(own.arch());
+  if (can_run_on_linux(own.triple)) own.triple = default_triple(own.arch());
   if (has_scalable_vectors(own)) own.set_vscale(launcher(kernel).vscale);
   const auto known = std::ranges::find(setup.targets, own, &Target::fixed);
   if (known != setup.targets.end()) return known - setup.targets.begin();
@@ -58,6 +58,14 @@ void keep_near(const std::vector<fs::path>& files, const Options& options, std::
   for (const fs::path& file : files) try {
       for (const Input& input : load_inputs(file, reading, toolchains, remarks)) {
         const Kernel& kernel = input.kernel;
+        const auto lacks_it = [&](const Toolchain& toolchain) { return lacks(toolchain, kernel).has_value(); };
+        if (keeps_own && std::ranges::all_of(toolchains, lacks_it))
+          remarks.notes.push_back(fmt::format("{}: no chosen LLVM has {}", input.label(), *lacks(toolchains.back(), kernel)));
+        // Code for another system is only compiled, so its relatives are also compiled for Linux, where they can run.
+        Kernel for_linux = kernel;
+        for_linux.configuration.triple = default_triple(kernel.configuration.arch());
+        if (!kernel.source && !can_run_on_linux(kernel.configuration.triple) && !has_32_bit_pointers(kernel.configuration.triple))
+          add_code(for_linux, keeps_own, setup);
         target_for(kernel, keeps_own, setup);
         if (kernel.source ? setup.seeds.size() == kMostSeeds : (bytes += kernel.ir.text().size()) > kMostIrBytes) {
           remarks.notes.push_back(input.label() + ": not mutated, since the files before it fill the campaign");

@@ -72,8 +72,7 @@ std::string diagnosis(const Finding& finding, std::string_view indent) {
 
 Json summary_json(const Store& store, const Overview& overview, const Tally& tally, double seconds) {
   Json json = tally;
-  json.erase("hits");
-  json.erase("swept");
+  for (const char* internal : {"hits", "swept", "compared", "differing", "grown"}) json.erase(internal);
   json["sweep"] = sweep_json(tally);
   json["seconds"] = seconds;
   json["damaged"] = store.damaged();

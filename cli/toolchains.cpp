@@ -14,7 +14,7 @@ ExitCode list_toolchains(const Options& options) {
   for (const Toolchain& toolchain : choose_toolchains(options.llvm)) {
     std::vector<std::string> targets;
     for (const auto& [arch, backend] : toolchain.backends) targets.emplace_back(name(arch));
-    const bool warm = !toolchain.library.empty();
+    const bool warm = !toolchain.is_opaque();
     const auto named = with_symbols(toolchain);
     rows.push_back({toolchain.label, fmt::format("{}", fmt::join(targets, ",")), warm ? "yes" : "no",
                     toolchain.assertions ? "yes" : "no",
@@ -29,7 +29,7 @@ ExitCode list_toolchains(const Options& options) {
                     {"targets", targets},
                     {"worker", warm},
                     {"assertions", toolchain.assertions},
-                    {"symbols", named ? Json(named->library) : Json()}});
+                    {"symbols", named ? Json(named->images.front()) : Json()}});
   }
   options.json ? print_json({{"toolchains", list}}) : print_table(rows);
   return kClean;
@@ -51,7 +51,7 @@ ExitCode install_toolchains(const Options& options) {
   listing.llvm = fmt::format("{}", fmt::join(wanted, ","));
   for (const Toolchain& toolchain : choose_toolchains(listing.llvm)) {
     try {
-      if (!toolchain.library.empty() && !with_symbols(toolchain)) install_with_symbols(toolchain.major);
+      if (!toolchain.is_opaque() && !with_symbols(toolchain)) install_with_symbols(toolchain.major);
     } catch (const MachineError& error) {
       fmt::print(stderr, "convfuzz: LLVM {} is stripped, and no twin with symbols was installed: {}\n", toolchain.label,
                  error.what());

@@ -1,3 +1,4 @@
+#include "kernel/widths.hpp"
 #include "corpus/inputs.hpp"
 
 #include "corpus/store/store.hpp"
@@ -112,6 +113,9 @@ std::vector<Input> load_ir(const fs::path& file, const InputOptions& options, st
   for (const std::string& skipped : lines.skipped) remarks.notes.push_back(skipped + "; that line is not checked");
   const bool names_cpu =
       !facts.targets.empty() && std::ranges::none_of(facts.targets, &std::string::empty, &ir::OwnTarget::cpu);
+  const std::vector<ir::Code> parts = options.make_calls ? split_by_width(code) : std::vector{code};
+  if (parts.size() > 1)
+    remarks.notes.push_back(fmt::format("{}: its functions are for {} SVE widths, and each width has a result", file.string(), parts.size()));
   std::vector<Input> inputs;
   for (auto& [line, configuration] : lines.runs) {
     if (line == 0 && !options.opt.empty()) configuration.opt = {options.opt};
@@ -125,13 +129,17 @@ std::vector<Input> load_ir(const fs::path& file, const InputOptions& options, st
     if (std::ranges::any_of(
             inputs, [&, &same = configuration](const Input& other) { return other.kernel.configuration == same; }))
       continue;
-    inputs.push_back({file, line, {code, configuration}, {facts.has_main ? Reason::not_asked : Reason::no_main}});
-    if (runs) inputs.back().kernel.harness = call_of_main();
-    // A main that convfuzz wrote is all that is asked of a reproducer.
-    if (options.make_calls && !(runs && (facts.has_own_harness || facts.kernel_instructions == 0)))
-      inputs.back().kernel.calls = make_suite(inputs.back().kernel, file, toolchains, options.limits);
+    for (const ir::Code& part : parts) {
+      inputs.push_back({file, line, {part, configuration}, {facts.has_main ? Reason::not_asked : Reason::no_main}});
+      if (runs) inputs.back().kernel.harness = call_of_main();
+      // A main that convfuzz wrote is all that is asked of a reproducer.
+      if (options.make_calls && !(runs && (facts.has_own_harness || facts.kernel_instructions == 0)))
+        inputs.back().kernel.calls = make_suite(inputs.back().kernel, file, toolchains, options.limits);
+    }
   }
-  if (inputs.size() == 1) inputs.front().line = 0;
+  if (inputs.size() == parts.size()) {
+    for (Input& input : inputs) input.line = 0;
+  }
   return inputs;
 }
 

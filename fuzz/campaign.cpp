@@ -89,6 +89,7 @@ class Campaign {
       take_stock();
       on_progress(standing_);
     }
+    if (watched_ != nullptr) standing_.reached = watched_->reached_of(plan_.focus->all(&Focus::Function::blocks));
     standing_.run.finished = !failed_;
     store_.save(standing_.run);
     if (failed_) throw MachineError("the campaign cannot go on; what it found is in " + plan_.store.string());
@@ -98,8 +99,13 @@ class Campaign {
  private:
   void start_engines() {
     Assignment assignment{plan_, plan_.seconds > 0 ? start_ + plan_.seconds : 0};
+    if (const auto& focus = plan_.focus) {
+      watched_ = &coverage_.emplace_back(focus->toolchain, focus->all(&Focus::Function::blocks));
+      assignment.coverage[focus->toolchain.llc] = watched_->files();
+      assignment.changed = watched_->places_of(focus->all(&Focus::Function::changed));
+    }
     for (auto toolchain = plan_.toolchains.rbegin(); toolchain != plan_.toolchains.rend(); ++toolchain) {
-      if (toolchain->library.empty() || coverage_.size() == kMostCovered || plan_.no_breakpoints) continue;
+      if (toolchain->is_opaque() || coverage_.size() == kMostCovered || plan_.no_breakpoints || plan_.focus) continue;
       assignment.coverage[toolchain->llc] = coverage_.emplace_back(*toolchain).files();
     }
     // A resumed campaign must not draw its predecessor's cases again, even from the same seed.
@@ -171,6 +177,7 @@ class Campaign {
   double start_ = now();
   std::set<std::string> known_;
   std::list<Coverage> coverage_;
+  const Coverage* watched_ = nullptr;  ///< That of the focus.
   std::list<EngineProcess> engines_;
   Standing standing_;
   Tally ended_;
@@ -183,8 +190,9 @@ class Campaign {
 }  // namespace
 
 Standing run_campaign(const Plan& plan, const std::function<void(const Standing&)>& on_progress) {
-  // A source that cannot be made is the user's error, and not an engine's.
+  // A source that cannot be made, or a corpus that is none, is the user's error, and not an engine's.
   for (const SourceKind* kind : choose_sources(plan.sources, plan.setup)) kind->make(plan.setup);
+  if (!plan.corpus.empty()) Store::open(plan.corpus);
   return Campaign(plan).run(on_progress);
 }
 

@@ -12,6 +12,7 @@ struct Standing {
   std::vector<Finding> new_findings;  ///< In the order in which they appeared.
   size_t corpus = 0;
   size_t pending = 0;
+  std::vector<uint32_t> reached;  ///< The blocks of the focus that have run. It is filled in at the end.
 };
 
 /// Runs one engine for each job, until the plan's end or a signal, and calls `on_progress` a few times a second.

@@ -3,8 +3,6 @@
 #include <unordered_set>
 
 #include "corpus/store/store.hpp"
-#include "toolchains/binary/machine_code.hpp"
-#include "toolchains/binary/mapped_file.hpp"
 #include "toolchains/examine/warm_tools.hpp"
 
 namespace convfuzz {
@@ -17,7 +15,7 @@ CorpusCoverage measure_corpus(const std::vector<fs::path>& files, const Toolchai
   tools.cover(toolchain.llc, coverage.files());
   for (size_t done = 0; done < files.size(); on_progress(++done)) {
     const auto kernel = Store::get(files[done]);
-    if (!kernel || !Worker::suits(toolchain, {*kernel})) continue;
+    if (!kernel || !WarmCompiler::suits(toolchain, {*kernel})) continue;
     const Outcome outcome =
         tools.compile(toolchain, {*kernel, Emit::object}, limits.at_most(slow_threshold(kernel->ir.text())));
     measured.compiled += outcome.verdict == Verdict::unsupported ? 0 : 1;
@@ -32,7 +30,7 @@ CorpusCoverage measure_corpus(const std::vector<fs::path>& files, const Toolchai
     if (seen[block] != 0) entered.insert(table.start_of(addresses[block]));
   }
   std::unordered_set<uint32_t> listed = entered;
-  for (const auto& [from, to] : find_transfers(MappedFile(toolchain.library).bytes())) {
+  for (const auto& [from, to] : find_transfers(images_of(toolchain))) {
     if (entered.contains(table.start_of(from))) listed.insert(table.start_of(to));
   }
   std::map<std::string, CorpusCoverage::Function> by_name;

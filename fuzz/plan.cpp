@@ -4,7 +4,7 @@
 
 namespace convfuzz {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CoverageFiles, blocks, seen)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CoverageFiles, blocks, seen, images)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Limits, seconds, memory)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UserCode, target, ir, opt)
 
@@ -27,7 +27,8 @@ std::string encode(const Assignment& assignment) {
                       {"job", setup.job},
                       {"deadline", assignment.deadline},
                       {"resume", assignment.resume},
-                      {"coverage", assignment.coverage}};
+                      {"coverage", assignment.coverage}, {"changed", assignment.changed}, {"is_patch", plan.is_patch}, {"corpus", plan.corpus.string()}};
+  if (plan.focus) json["focus"] = plan.focus->toolchain;
   if (plan.baseline) json["baseline"] = *plan.baseline;
   for (const Case& seed : setup.seeds) json["seeds"].push_back(encode(seed));
   for (const Target& target : setup.targets) {
@@ -44,6 +45,7 @@ Assignment decode_assignment(std::string_view text) {
   nlohmann::json json = nlohmann::json::from_cbor(text);
   Plan plan{.store = json["store"].get<std::string>(),
             .toolchains = json["toolchains"],
+            .is_patch = json["is_patch"], .corpus = json["corpus"].get<std::string>(),
             .sources = json["sources"],
             .setup = {.files = json["files"],
                       .shard = json["shard"],
@@ -56,6 +58,8 @@ Assignment decode_assignment(std::string_view text) {
             .seed = json["seed"],
             .blind = json["blind"]};
   if (json.contains("baseline")) plan.baseline = json["baseline"].get<Toolchain>();
+  if (json.contains("focus")) plan.focus = Focus{json["focus"]};
+  plan.setup.sweeps_first = plan.baseline && !plan.focus;
   plan.setup.is_gate = plan.baseline.has_value();
   for (const Toolchain& toolchain : plan.toolchains)
     plan.setup.versions.push_back(plan.baseline ? std::min(toolchain.major, plan.baseline->major) : toolchain.major);
@@ -66,7 +70,7 @@ Assignment decode_assignment(std::string_view text) {
     if (const std::string fixed = row[2]; !fixed.empty()) target.fixed = Json::parse(fixed).get<Configuration>();
     plan.setup.targets.push_back(std::move(target));
   }
-  return {std::move(plan), json["deadline"], json["resume"], json["coverage"]};
+  return {std::move(plan), json["deadline"], json["resume"], json["coverage"], json["changed"]};
 }
 
 }  // namespace convfuzz

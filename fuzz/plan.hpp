@@ -1,4 +1,5 @@
 #pragma once
+#include "toolchains/coverage/focus.hpp"
 #include "generator/source.hpp"
 #include "support/json.hpp"
 #include "toolchains/coverage/coverage.hpp"
@@ -15,6 +16,9 @@ struct Plan {
   std::vector<Toolchain> toolchains;  ///< Oldest first.
   /// When set, only failures that this toolchain does not have are of interest.
   std::optional<Toolchain> baseline;
+  bool is_patch = false;       ///< That one differs only a little, so it is worth asking what they compile differently.
+  std::optional<Focus> focus;  ///< Its toolchain is one of those above, or the twin of one.
+  fs::path corpus;             ///< Another store to start from, if any.
   std::string sources;  ///< As `--source` names them.
   /// Its versions and its job are filled in for each engine.
   SourceSetup setup;
@@ -32,6 +36,7 @@ struct Assignment {
   double deadline = 0;                            ///< On the clock of `now()`; 0 for none.
   bool resume = true;                             ///< Whether it first goes through the store; not after a restart.
   std::map<std::string, CoverageFiles> coverage;  ///< By `llc`.
+  std::vector<uint32_t> changed;  ///< The places of the changed blocks. An engine gets no functions with its focus.
 };
 
 std::string encode(const Assignment& assignment);

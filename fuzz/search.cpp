@@ -1,5 +1,7 @@
 #include "fuzz/search.hpp"
 
+#include <ranges>
+
 #include "corpus/store/own_files.hpp"
 #include "generator/cases/generator.hpp"
 #include "generator/sweep/sweep.hpp"
@@ -18,10 +20,20 @@ constexpr int kVariedBatches = 50;
 // replay of a corpus gets while it lasts.
 constexpr double kCountedShare = 0.7, kReplayShare = 0.75;
 constexpr double kOrdinaryShare = 0.75;
+// With a focus: the share of the time for mutants of what reaches it, and then that of a replay.
+constexpr double kAimedShare = 0.65, kAimedReplayShare = 0.4;
+// To the scheduler, the first sighting of a block is worth this many findings.
+constexpr double kWorthOfSighting = 10;
+constexpr int kOrdinaryMutants = 70;  // Percent, of the aimed batches of an ordinary parent.
 
 bool is_ordinary_in(const Draft& draft, const Batch& batch) {
   return draft.whole ? is_ordinary(*draft.whole)
                      : is_ordinary(batch.configurations.front()) && is_ordinary(draft.part->module);
+}
+
+double ordinary_share_of(const Batch& batch) {
+  const auto ordinary = std::ranges::count_if(batch.drafts, [&](const Draft& draft) { return is_ordinary_in(draft, batch); });
+  return static_cast<double>(ordinary) / static_cast<double>(std::max<size_t>(batch.drafts.size(), 1));
 }
 
 /// Whether the user has left it to convfuzz what to test.
@@ -48,7 +60,8 @@ Search::Search(Assignment& assignment, LiveTally& tally)
               .job = plan_.setup.job,
               .jobs = plan_.setup.jobs,
               .seed = plan_.seed + 1}),
-      tester_(assignment, store_, tally, queue_) {
+      aim_(plan_.focus ? std::optional<Aim>(assignment.changed) : std::nullopt),
+      tester_(assignment, store_, tally, queue_, aim_ ? &*aim_ : nullptr) {
   const Toolchain& newest = plan_.toolchains.back();
   sweep_key_ = fmt::format("{} {} {}", newest.label, sweep::edition(), digest(newest.build));
   for (const Run& run : store_.runs()) {
@@ -74,14 +87,18 @@ Search::Search(Assignment& assignment, LiveTally& tally)
 void Search::resume() {
   // Small kernels first, so that the large ones that add nothing to them are the ones to be pruned.
   std::vector<std::pair<uintmax_t, fs::path>> mine;
-  for (const fs::path& file : list_folder(store_.corpus())) {
+  std::vector<fs::path> files = list_folder(store_.corpus());
+  if (!plan_.corpus.empty() && !fs::equivalent(plan_.corpus, plan_.store))
+    std::ranges::copy(list_folder(Store::open(plan_.corpus).corpus()), std::back_inserter(files));
+  for (const fs::path& file : files) {
     const size_t job = std::hash<std::string>()(file.filename()) % plan_.setup.jobs;
     std::error_code gone;
     if (job != static_cast<size_t>(plan_.setup.job) || !assignment_.resume) continue;
-    corpus_.insert(file.filename());
-    if (!plan_.blind) mine.emplace_back(fs::file_size(file, gone), file);
+    if (corpus_.insert(file.filename()).second && !plan_.blind) mine.emplace_back(fs::file_size(file, gone), file);
   }
   std::ranges::sort(mine, std::greater());
+  // A short campaign has time for a sample, which should have the large ones too.
+  if (aim_) random_.shuffle(mine);
   for (auto& [size, file] : mine) to_replay_.push_back(std::move(file));
   if (assignment_.resume && plan_.setup.job == 0) investigator_.retry_stored();
 }
@@ -112,7 +129,10 @@ std::optional<guide::Input> Search::step(const guide::Input& parent, const guide
     const fs::path file = std::move(to_replay_.back());
     to_replay_.pop_back();
     replay(file);
-    replay_debt_ += (now() - start) * (1 - kReplayShare) / kReplayShare;
+    const double share = aim_ ? kAimedReplayShare : kReplayShare;
+    replay_debt_ += (now() - start) * (1 - share) / share;
+  } else if (const auto aimed = aim_debt_ > 0 ? aim_->choose(random_) : nullptr) {
+    take_aimed_turn(*aimed);
   } else if (const size_t source = scheduler_.next();
              sources_[source].has_parents && random_.percent(sources_[source].kind->mutants)) {
     due_to_mutate_ = source;
@@ -145,6 +165,7 @@ void Search::take_turn(size_t source, const guide::Input* parent, const guide::I
   const auto is_odd = [&](const Draft& draft) { return !is_ordinary_in(draft, batch); };
   if (dice.is_ordinary())
     std::erase_if(batch.drafts, [&](const Draft& draft) { return !draft.is_given && is_odd(draft); });
+  if (aim_) keep_to_routes(batch);
   const bool is_counted = plan_.cases > 0 && counted_source_.value_or(source) == source;
   if (is_counted && std::ssize(batch.drafts) > plan_.cases - counted_) {
     batch.drafts.resize(plan_.cases - counted_);
@@ -153,39 +174,99 @@ void Search::take_turn(size_t source, const guide::Input* parent, const guide::I
   const std::vector<Tester::Result> results =
       tester_.test(batch, active.kind->name, !plan_.blind && (parent != nullptr || !breakpoints_work_));
 
-  Tally more;
   guide::Input family{source, parent != nullptr ? parent->text : ""};
-  for (size_t index = 0; index < results.size(); ++index) {
-    if (!results[index].tested) continue;
-    ++(batch.drafts[index].whole ? more.cases : more.tiles);
-    guide::add_opcode_features(results[index].opcodes, family.features);
-  }
+  for (const Tester::Result& result : results) guide::add_opcode_features(result.opcodes, family.features);
   // The parent is credited with what its mutants have shown. Only a new feature makes libFuzzer keep an input, and
   // those go with the mutant that has them.
   std::erase_if(family.features, [&](uint32_t feature) { return !features_.contains(feature); });
   if (parent != nullptr) for_libfuzzer_.push_back(std::move(family));
-  for (size_t index = 0; index < results.size(); ++index) keep(source, batch.drafts[index], results[index], false);
+  for (size_t index = 0; index < results.size(); ++index) {
+    scheduler_.note_yield(source, kWorthOfSighting * note_sightings(source, batch.drafts[index], results[index]));
+    keep(source, batch.drafts[index], results[index], false);
+  }
 
-  const int64_t tested = more.cases + more.tiles;
   const double seconds = now() - start;
-  more.sources[std::string(active.kind->name)] = {tested, seconds};
-  const auto odd = static_cast<double>(std::ranges::count_if(batch.drafts, is_odd));
-  more.ordinary_seconds = batch.drafts.empty() ? 0 : seconds * (1 - odd / static_cast<double>(batch.drafts.size()));
-  if (ordinary_debt_) *ordinary_debt_ += kOrdinaryShare * seconds - more.ordinary_seconds;
-  if (batch.chunk && tested == std::ssize(batch.drafts)) more.swept[sweep_key_] = {*batch.chunk};
-  tally_.change([&](Tally& tally) { tally += more; });
-  tally_.spent_on(Tally::generating);
+  const int64_t tested = count(source, batch, results, seconds);
+  if (ordinary_debt_) *ordinary_debt_ += (kOrdinaryShare - ordinary_share_of(batch)) * seconds;
+  if (aim_ && !plan_.blind) aim_debt_ = std::min(aim_debt_ + seconds * kAimedShare / (1 - kAimedShare), 1.0);
   scheduler_.note_time(source, seconds);
-  replay_debt_ = std::max(replay_debt_ - seconds, -1.0);
   counted_ += is_counted ? tested : 0;
-  untested_in_a_row_ = tested > 0 ? 0 : untested_in_a_row_ + 1;
+  const bool was_seen = std::ranges::any_of(results, [](const Tester::Result& one) { return !one.sightings.empty(); });
+  untested_in_a_row_ = tested > 0 || was_seen ? 0 : untested_in_a_row_ + 1;
   if (untested_in_a_row_ > kMostUntestedBatches)
     throw MachineError("no chosen LLVM takes the kernels of the chosen targets");
 }
 
+void Search::take_aimed_turn(const Aim::Parent& parent) {
+  const double start = now();
+  const Dice dice(random_, {draw_policy().variation, parent.is_ordinary && random_.percent(kOrdinaryMutants), true});
+  const std::shared_ptr<const Aim::Parent> partner = aim_->choose(random_);
+  Active& active = sources_[parent.source];
+  Batch batch = active.source->mutate(parent.text, partner->source == parent.source ? partner->text : "", dice);
+  keep_to_routes(batch);
+  const std::vector<Tester::Result> results = tester_.test(batch, active.kind->name, false, true);
+  for (size_t index = 0; index < results.size(); ++index) {
+    note_sightings(parent.source, batch.drafts[index], results[index]);
+    keep(parent.source, batch.drafts[index], results[index], false);
+  }
+  count(parent.source, batch, results, now() - start);
+  aim_debt_ -= now() - start;
+}
+
+int64_t Search::count(size_t source, const Batch& batch, std::span<const Tester::Result> results, double seconds) {
+  Tally more;
+  for (size_t index = 0; index < results.size(); ++index) {
+    if (results[index].tested) ++(batch.drafts[index].whole ? more.cases : more.tiles);
+  }
+  const int64_t tested = more.cases + more.tiles;
+  more.sources[std::string(sources_[source].kind->name)] = {tested, seconds};
+  more.ordinary_seconds = seconds * ordinary_share_of(batch);
+  if (batch.chunk && tested == std::ssize(batch.drafts)) more.swept[sweep_key_] = {*batch.chunk};
+  tally_.change([&](Tally& tally) { tally += more; });
+  tally_.spent_on(Tally::generating);
+  replay_debt_ = std::max(replay_debt_ - seconds, -1.0);
+  if (aim_) assignment_.coverage.at(plan_.focus->toolchain.llc).stop_watching(aim_->retire_common_blocks());
+  return tested;
+}
+
+/// Drops most of what goes by a route on which the focus is seldom met.
+void Search::keep_to_routes(Batch& batch) {
+  const auto is_dropped = [&](const Configuration& configuration) {
+    return !plan_.blind && static_cast<double>(random_.below(1000)) >= 1000 * aim_->share_to_test(configuration);
+  };
+  if (batch.chunk) return;
+  // Some parts are only for the first configuration.
+  if (!batch.configurations.empty() && is_dropped(batch.configurations.front())) {
+    std::erase_if(batch.drafts, [](const Draft& draft) { return draft.part && !draft.is_portable; });
+    batch.configurations.erase(batch.configurations.begin());
+    std::erase_if(batch.configurations, is_dropped);
+  } else if (!batch.configurations.empty()) {
+    const auto dropped = std::ranges::remove_if(batch.configurations | std::views::drop(1), is_dropped);
+    batch.configurations.erase(dropped.begin(), dropped.end());
+  }
+  std::erase_if(batch.drafts, [&](const Draft& draft) {
+    return draft.whole ? is_dropped(draft.whole->configuration) : batch.configurations.empty();
+  });
+}
+
+double Search::note_sightings(size_t source, const Draft& draft, const Tester::Result& result) {
+  double worth = 0;
+  for (const Sighting& sighting : result.sightings) {
+    const std::function<Aim::Parent()> as_parent = [&] {
+      if (draft.whole) return Aim::Parent{source, draft.as_parent(), is_ordinary(*draft.whole)};
+      const Kernel kernel{ir::Code(draft.as_parent()), sighting.configuration};
+      // What a source only draws, another may mutate.
+      return Aim::Parent{sources_[source].kind->mutants == 0 ? source_for(kernel).value_or(source) : source,
+                         as_lit_test(kernel), is_ordinary(draft.part->module)};
+    };
+    worth += aim_->note(sighting, draft.as_parent && result.is_good_parent ? as_parent : nullptr, random_);
+  }
+  return worth;
+}
+
 /// Gives a kernel that has shown something new to the corpus, to libFuzzer and to the other sources.
 void Search::keep(size_t source, const Draft& draft, const Tester::Result& result, bool is_stored) {
-  breakpoints_work_ = breakpoints_work_ || !result.new_blocks.empty();
+  breakpoints_work_ = breakpoints_work_ || !result.covering.empty() || !result.new_blocks.empty();
   std::vector<uint32_t> features;
   if (result.is_good_parent) {
     guide::add_block_features(result.new_blocks, features);
@@ -198,7 +279,7 @@ void Search::keep(size_t source, const Draft& draft, const Tester::Result& resul
   for (const Kernel& kernel : is_stored ? std::vector<Kernel>() : covering) {
     if (corpus_.size() < kLargestCorpus) corpus_.insert(Store::put(store_.corpus(), kernel).filename());
   }
-  if (plan_.blind || !has_new_features) return;
+  if (plan_.blind || !has_new_features || !draft.as_parent) return;
   // What a source only draws, another may mutate.
   if (sources_[source].kind->mutants == 0 && !covering.empty()) source = source_for(covering.front()).value_or(source);
   sources_[source].has_parents = true;
@@ -215,8 +296,12 @@ void Search::replay(const fs::path& file) {
                         return read_text(file);
                       }}}};
   const Tester::Result result = tester_.test(batch, "", true).front();
-  keep(*source, batch.drafts.front(), result, true);
-  if (result.tested && result.is_good_parent && breakpoints_work_ && result.new_blocks.empty()) remove_own_file(file);
+  const bool is_own = file.parent_path() == store_.corpus();
+  note_sightings(*source, batch.drafts.front(), result);
+  keep(*source, batch.drafts.front(), result, is_own);
+  // With a focus, only one build has breakpoints.
+  if (is_own && !aim_ && result.tested && result.is_good_parent && breakpoints_work_ && result.new_blocks.empty())
+    remove_own_file(file);
   tally_.spent_on(Tally::generating);
 }
 

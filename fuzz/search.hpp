@@ -33,6 +33,12 @@ class Search {
   bool has_more_to_test();
   Policy draw_policy();
   void take_turn(size_t source, const guide::Input* parent, const guide::Input& partner);
+  void take_aimed_turn(const Aim::Parent& parent);
+  /// Counts the kernels that were tested, and gives their number.
+  int64_t count(size_t source, const Batch& batch, std::span<const Tester::Result> results, double seconds);
+  void keep_to_routes(Batch& batch);
+  /// Gives what the kernel's sightings are worth.
+  double note_sightings(size_t source, const Draft& draft, const Tester::Result& result);
   void keep(size_t source, const Draft& draft, const Tester::Result& result, bool is_stored);
   void replay(const fs::path& file);
   void look_at_other_jobs();
@@ -47,6 +53,8 @@ class Search {
   Random random_;
   Investigator investigator_;
   TriageQueue queue_;
+  std::optional<Aim> aim_;
+  double aim_debt_ = 0;  ///< The seconds that aimed turns are behind their share.
   Tester tester_;
   std::vector<Active> sources_;
   Scheduler scheduler_;

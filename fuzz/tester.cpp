@@ -10,6 +10,7 @@ namespace convfuzz {
 namespace {
 
 constexpr size_t kPartsInFunction = 8;
+constexpr int kMutantsForTwin = 30;  // Percent.
 // In seconds: how long a compile may take before it counts as waste, and what a repeat wastes besides its compile.
 constexpr double kQuickCompile = 0.03, kCostOfRepeat = 0.02, kMostWasteOfTriage = 0.3;
 // What testing one kernel costs, in seconds.
@@ -17,69 +18,114 @@ constexpr double kCost = 0.004, kCostWithOpt = 0.025;
 
 }  // namespace
 
-Tester::Tester(Assignment& assignment, const Store& store, LiveTally& tally, TriageQueue& queue)
-    : plan_(assignment.plan), store_(store), tally_(tally), queue_(queue), random_(~plan_.seed) {
+Tester::Tester(Assignment& assignment, const Store& store, LiveTally& tally, TriageQueue& queue, const Aim* aim)
+    : plan_(assignment.plan), store_(store), tally_(tally), queue_(queue), aim_(aim), random_(~plan_.seed) {
   for (const auto& [llc, files] : assignment.coverage) tools_.cover(llc, files);
+  if (plan_.is_patch) old_build_.emplace(*plan_.baseline, plan_.limits, store, tally);
 }
 
-std::vector<Tester::Result> Tester::test(const Batch& batch, std::string_view source, bool wants_opcodes) {
+std::vector<Tester::Result> Tester::test(const Batch& drawn, std::string_view source, bool wants_opcodes, bool aimed) {
+  Batch batch = drawn;
+  for (Draft& draft : batch.drafts) {
+    if (draft.whole && draft.whole->source && !launcher(*draft.whole).failure)
+      draft.whole->harness = make_harness(*draft.whole->source);
+  }
   std::vector<Result> results(batch.drafts.size());
+  // A stripped build cannot be aimed at. Its twin picks out the fresh kernels for it, and sees some of the mutants.
+  const bool has_twin = plan_.focus && std::ranges::count(plan_.toolchains, plan_.focus->toolchain.llc, &Toolchain::llc) == 0;
+  if (has_twin && (!aimed || random_.percent(kMutantsForTwin))) {
+    for (const Round& round : rounds_of(batch, plan_.focus->toolchain, results, [](size_t) { return true; })) scout(round);
+  }
+  const auto is_wanted = [&](size_t index) {
+    return !has_twin || aimed || !results[index].is_good_parent ||
+           std::ranges::any_of(results[index].sightings, [&](const Sighting& one) { return aim_->touches(one.blocks); });
+  };
   // Newest first: that version names a bug.
   for (const Toolchain& toolchain : plan_.toolchains | std::views::reverse) {
-    for (const Configuration& configuration : batch.configurations) {
-      if (toolchain.major < batch.version || toolchain.lacks(configuration)) continue;
-      Round round{toolchain, configuration};
-      const bool is_first = &configuration == batch.configurations.data();
-      // A failure to compile wastes what was compiled before it, so the likeliest go first.
-      std::vector<std::pair<double, size_t>> order;
-      for (size_t index = 0; index < results.size(); ++index) {
-        const Draft& draft = batch.drafts[index];
-        if (draft.part && (is_first || (draft.is_portable && !draft.is_costly)))
-          order.emplace_back(-steering_for(toolchain, configuration).expected_waste(draft.traits), index);
-      }
-      std::ranges::sort(order);
-      for (const size_t index : order | std::views::values) {
-        round.drafts.push_back(&batch.drafts[index]);
-        round.results.push_back(&results[index]);
-      }
-      test(round, source, wants_opcodes && is_first);
-    }
-  }
-  for (size_t index = 0; index < results.size(); ++index) {
-    if (!batch.drafts[index].whole) continue;
-    Draft draft = batch.drafts[index];
-    Kernel& kernel = *draft.whole;
-    if (kernel.source && !launcher(kernel).failure) kernel.harness = make_harness(*kernel.source);
-    for (const Toolchain& toolchain : plan_.toolchains | std::views::reverse) {
-      if (toolchain.major >= kernel.since && !lacks(toolchain, kernel))
-        test({toolchain, kernel.configuration, {&draft}, {&results[index]}}, source, true);
-    }
+    for (const Round& round : rounds_of(batch, toolchain, results, is_wanted))
+      test(round, source, round.drafts[0]->whole || (wants_opcodes && &round.configuration == batch.configurations.data()));
   }
   return results;
 }
 
+std::vector<Tester::Round> Tester::rounds_of(const Batch& batch, const Toolchain& toolchain,
+                                             std::vector<Result>& results, const std::function<bool(size_t)>& is_wanted) {
+  std::vector<Round> rounds;
+  for (const Configuration& configuration : batch.configurations) {
+    if (toolchain.major < batch.version || toolchain.lacks(configuration)) continue;
+    const bool is_first = &configuration == batch.configurations.data();
+    // A failure to compile wastes what was compiled before it, so the likeliest go first.
+    std::vector<std::pair<double, size_t>> order;
+    for (size_t index = 0; index < results.size(); ++index) {
+      const Draft& draft = batch.drafts[index];
+      if (draft.part && (is_first || (draft.is_portable && !draft.is_costly)) && is_wanted(index))
+        order.emplace_back(-steering_for(toolchain, configuration).expected_waste(draft.traits), index);
+    }
+    if (order.empty()) continue;
+    std::ranges::sort(order);
+    Round& round = rounds.emplace_back(Round{toolchain, configuration});
+    for (const size_t index : order | std::views::values) {
+      round.drafts.push_back(&batch.drafts[index]);
+      round.results.push_back(&results[index]);
+    }
+  }
+  for (size_t index = 0; index < results.size(); ++index) {
+    const Draft& draft = batch.drafts[index];
+    if (draft.whole && toolchain.major >= draft.whole->since && !lacks(toolchain, *draft.whole) && is_wanted(index))
+      rounds.push_back({toolchain, draft.whole->configuration, {&draft}, {&results[index]}});
+  }
+  return rounds;
+}
+
+std::vector<Executor::Result> Tester::run(Executor& executor, const Round& round) {
+  if (round.drafts[0]->whole) return {executor.run(*round.drafts[0]->whole)};
+  std::vector<const Part*> parts;
+  for (const Draft* draft : round.drafts) parts.push_back(draft->part.get());
+  return executor.run(parts, round.configuration);
+}
+
+void Tester::scout(const Round& round) {
+  Executor executor(tools_, round.toolchain, plan_.limits, slowness_);
+  executor.on_phase = [&](Executor::Phase phase) { note_phase(phase); };
+  std::vector<Executor::Result> seen = run(executor, round);
+  note_sightings(round, seen);
+  for (size_t index = 0; index < seen.size(); ++index) {
+    Result& result = *round.results[index];
+    result.is_good_parent = result.is_good_parent && !seen[index].outcome.failed();
+    if (seen[index].covering && !seen[index].outcome.failed()) result.covering.push_back(std::move(*seen[index].covering));
+  }
+}
+
 void Tester::test(const Round& round, std::string_view source, bool wants_opcodes) {
-  if (round.drafts.empty()) return;
   const Draft& first = *round.drafts.front();
   const Steering& steering = steering_for(round.toolchain, round.configuration);
   // Each draws its lot once. What is learned from one failure can then withdraw its like from the same batch.
   std::vector<double> lots;
-  std::vector<const Part*> parts;
-  for (const Draft* draft : round.drafts) {
+  for (const Draft* draft : round.drafts)
     lots.push_back(plan_.blind || draft->is_given ? 0 : static_cast<double>(random_.below(1000)) / 1000);
-    parts.push_back(draft->part.get());
-  }
+  const bool is_watched = plan_.focus && plan_.focus->toolchain.llc == round.toolchain.llc;
   Executor executor(tools_, round.toolchain, plan_.limits, slowness_ * (first.is_given ? 4 : 1));
   executor.is_wanted = [&](size_t index) { return lots[index] < steering.share_to_test(round.drafts[index]->traits); };
   executor.on_phase = [&](Executor::Phase phase) { note_phase(phase); };
   executor.on_failure = [&](Executor::Failure failure) { note_failure(std::move(failure), round, source); };
-  executor.wants_opcodes = wants_opcodes;
-  // Stock tools take most of their time to start, so sharing functions gains them nothing.
-  executor.most_in_function = wants_opcodes || round.toolchain.library.empty() ? 1 : kPartsInFunction;
+  executor.wants_opcodes = wants_opcodes || plan_.is_patch;
+  // Fresh processes take most of their time to start, so sharing functions gains them nothing.
+  executor.most_in_function = executor.wants_opcodes || is_watched || round.toolchain.is_opaque() ? 1 : kPartsInFunction;
   if (first.whole && !executor.is_wanted(0)) return;
-  std::vector<Executor::Result> results =
-      first.whole ? std::vector{executor.run(*first.whole)} : executor.run(parts, round.configuration);
-  for (size_t index = 0; index < results.size(); ++index) note_result(results[index], round, index);
+  std::vector<Executor::Result> seen = run(executor, round);
+  if (is_watched) note_sightings(round, seen);
+  for (size_t index = 0; index < seen.size(); ++index) note_result(seen[index], round, index);
+}
+
+void Tester::note_sightings(const Round& round, std::vector<Executor::Result>& seen) {
+  std::vector<bool> touching;
+  for (const Executor::Result& one : seen) touching.push_back(aim_->touches(one.watched));
+  std::vector<std::optional<uint32_t>> differences(seen.size());
+  if (old_build_) differences = old_build_->compare(round.drafts, round.configuration, seen, touching, slowness_);
+  for (size_t index = 0; index < seen.size(); ++index) {
+    if (seen[index].outcome.verdict != Verdict::unsupported)
+      round.results[index]->sightings.push_back({round.configuration, std::move(seen[index].watched), differences[index]});
+  }
 }
 
 Steering& Tester::steering_for(const Toolchain& toolchain, const Configuration& configuration) {

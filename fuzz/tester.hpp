@@ -1,4 +1,6 @@
 #pragma once
+#include "fuzz/old_build.hpp"
+#include "fuzz/aim.hpp"
 #include "fuzz/plan.hpp"
 #include "fuzz/steering.hpp"
 #include "toolchains/batch/executor.hpp"
@@ -16,12 +18,15 @@ class Tester {
     std::vector<uint32_t> new_blocks;  ///< Different for each toolchain.
     std::vector<uint32_t> opcodes;     ///< Of its first compile.
     std::vector<Kernel> covering;      ///< What a corpus needs to run those blocks again.
+    std::vector<Sighting> sightings;  ///< With a focus: one for each compile by its toolchain.
   };
 
-  Tester(Assignment& assignment, const Store& store, LiveTally& tally, TriageQueue& queue);
+  /// `aim` is null without a focus.
+  Tester(Assignment& assignment, const Store& store, LiveTally& tally, TriageQueue& queue, const Aim* aim);
 
   /// Only a part with a function to itself has opcodes, and costs more for it.
-  std::vector<Result> test(const Batch& batch, std::string_view source, bool wants_opcodes);
+  /// An `aimed` batch is of mutants of a kernel that reaches the focus.
+  std::vector<Result> test(const Batch& batch, std::string_view source, bool wants_opcodes, bool aimed = false);
   /// Tests fewer kernels like this incident, whose investigation has brought nothing new.
   void steer_away(const Incident& incident, const Traits& smallest, double seconds);
   /// How much slower this machine is than the one that the executor's limits were measured on.
@@ -36,7 +41,13 @@ class Tester {
     std::vector<Result*> results;
   };
 
+  /// Of the drafts that `is_wanted` by their index: first their parts, for each configuration, and then each whole one.
+  std::vector<Round> rounds_of(const Batch& batch, const Toolchain& toolchain, std::vector<Result>& results,
+                               const std::function<bool(size_t)>& is_wanted);
+  static std::vector<Executor::Result> run(Executor& executor, const Round& round);
+  void scout(const Round& round);
   void test(const Round& round, std::string_view source, bool wants_opcodes);
+  void note_sightings(const Round& round, std::vector<Executor::Result>& seen);
   void note_phase(Executor::Phase phase);
   void note_failure(Executor::Failure failure, const Round& round, std::string_view source);
   void note_result(Executor::Result& seen, const Round& round, size_t index);
@@ -46,6 +57,8 @@ class Tester {
   const Store& store_;
   LiveTally& tally_;
   TriageQueue& queue_;
+  const Aim* aim_;
+  std::optional<OldBuild> old_build_;
   Random random_;
   WarmTools tools_;
   std::map<std::tuple<std::string, Arch, bool>, Steering> steering_;  ///< With `opt` and without.

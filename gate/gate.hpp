@@ -54,8 +54,8 @@ class Gate {
   /// Minimizes an input that the new toolchain breaks, and notes the finding in it. When it `may_guess`, a message that
   /// has led to no new finding several times is taken for the same cause.
   void find_cause(Comparison& comparison, bool may_guess);
-  /// Fuzzes for what only the new toolchain fails on. `plan` has the time, the targets and the seeds.
-  std::vector<Comparison> fuzz(Plan plan, const std::function<void(const Standing&)>& on_progress);
+  /// Fuzzes for what only the new toolchain fails on. `plan` has the time, the targets, the seeds and any focus. Adds to `result`.
+  void fuzz(Plan plan, GateResult& result, const std::function<void(const Standing&)>& on_progress);
 
   const Toolchain& from() const { return versions_.front(); }
   const Toolchain& to() const { return versions_.back(); }
@@ -70,7 +70,9 @@ class Gate {
   void add_versions_between();
   void keep(Finding finding, const Cause& cause, const Files& files);
   void name_cause(Comparison& comparison, const Cause& cause) const;
-  std::optional<Comparison> adopt(Finding finding);
+  std::optional<Comparison> adopt(Finding finding, const Plan& plan);
+  void put_changed_suspects_first(Finding& finding, const Kernel& reproducer, const Focus& changed);
+  std::optional<Comparison> judge_leftover(const fs::path& file, bool is_mended);
 
   std::vector<Toolchain> versions_;  ///< From the old one to the new one.
   bool searched_between_ = false;

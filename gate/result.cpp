@@ -73,9 +73,18 @@ NotRunCounts GateResult::not_run() const {
   return counts;
 }
 
+bool GateResult::missed_its_aim() const {
+  if (!review || std::ranges::any_of(review->functions, &FunctionReach::was_reached)) return false;
+  // A patch to what LLVM sets up at its start shows only in the code that it makes.
+  return review->functions.front().changed == 0 || !fuzzed || fuzzed->differing == 0;
+}
+
 std::string GateResult::shortfall() const {
   if (!stopped.empty()) return stopped;
   if (!mishaps.empty()) return mishaps.front().message;
+  if (missed_its_aim())
+    return review->functions.front().changed > 0 ? "no kernel reached the changed code: give the patch's own tests as files"
+                                                 : "no kernel reached the functions of --focus";
   const auto has_gap = [](const Comparison& c) { return c.gap() != nullptr; };
   if (const auto first = std::ranges::find_if(comparisons, has_gap); first != comparisons.end()) {
     const auto more = std::ranges::count_if(comparisons, has_gap) - 1;

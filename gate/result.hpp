@@ -1,4 +1,5 @@
 #pragma once
+#include "gate/review.hpp"
 #include "gate/gate.hpp"
 
 namespace convfuzz {
@@ -16,6 +17,7 @@ struct GateResult {
   fs::path store;
   std::vector<std::string> stale;  ///< Known failures that have stopped failing.
   std::optional<Tally> fuzzed;
+  std::optional<Review> review;  ///< When the fuzzing was aimed.
   Remarks remarks;
   std::vector<Remarks::Error> mishaps;  ///< Where the machine or a toolchain failed. No list accepts these.
   std::string stopped;                  ///< Why the gate did not get to its end, if so.
@@ -29,6 +31,8 @@ struct GateResult {
   size_t executed() const;
   int64_t generated() const { return fuzzed ? fuzzed->cases + fuzzed->tiles : 0; }
   NotRunCounts not_run() const;
+  /// Whether no kernel has run what the fuzzing was aimed at.
+  bool missed_its_aim() const;
   /// What was asked for and could not be done, in one line. Empty when there is none.
   std::string shortfall() const;
   Ending ending() const;

@@ -17,6 +17,7 @@ struct Chance {
 struct Policy {
   uint64_t variation = 0;    ///< 0 is the standard policy.
   bool is_ordinary = false;  ///< It keeps to what kernel/ordinary.hpp calls so.
+  bool stays_close = false;  ///< Mutants keep their parent's configuration.
 
   int percent(Chance chance) const {
     if (is_ordinary && chance.is_odd) return 0;
@@ -40,6 +41,7 @@ class Dice {
   bool percent(int chance) const { return random_->percent(chance); }
   bool coin() const { return percent(50); }
   bool is_ordinary() const { return policy_.is_ordinary; }
+  bool stays_close() const { return policy_.stays_close; }
 
   uint64_t next() const { return random_->next(); }
   size_t below(size_t bound) const { return random_->below(bound); }

@@ -47,7 +47,8 @@ struct SourceSetup {
   std::vector<int> versions;  ///< Of LLVM, oldest first.
   std::vector<Case> seeds;
   std::vector<UserCode> files;
-  bool is_gate = false;  ///< Many cases are then relatives of the seeds, and the sweep goes first.
+  bool is_gate = false;  ///< Many cases are then relatives of the seeds.
+  bool sweeps_first = false;
   int shard = 0;
   int shards = 1;
   int job = 0;

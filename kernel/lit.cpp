@@ -51,12 +51,13 @@ class Script {
 
   RunLines finish(const std::string& triple) {
     if (!command_.empty()) throw InputError(file_, start_, "the line ends in a backslash, but no RUN line follows");
+    pipelines_.finish();
     RunLines all;
     for (const auto& [line, why] : pipelines_.skipped())
       all.skipped.push_back(fmt::format("{}:{}: {}", file_, line, why));
     all.runs = pipelines_.runs();
     if (all.runs.empty() && !all.skipped.empty()) throw InputError(all.skipped.front());
-    if (all.runs.empty() && first_run_ != 0) throw InputError(file_, first_run_, "no RUN line gives %s to llc");
+    if (all.runs.empty() && first_run_ != 0) throw InputError(file_, first_run_, "no RUN line gives %s to llc or opt");
     if (all.runs.empty()) all.runs = {{0, {.triple = triple}}};
     for (RunLine& run : all.runs) run.configuration.qemu_cpu = qemu_cpu_;
     return all;

@@ -17,6 +17,13 @@ bool is_target_flag(std::string_view flag) {
   return has(std::array{"-mtriple", "-mcpu", "-mattr", "-march"}, flag.substr(0, flag.find('=')));
 }
 
+/// Such flags are there for FileCheck, and some are only in builds with assertions.
+bool only_reports(std::string_view flag) {
+  const std::string_view name = flag.substr(0, flag.find('='));
+  return has(std::array{"-debug", "-debug-only", "-stats", "-time-passes"}, name) || name.starts_with("-pass-remarks") ||
+         name.starts_with("-print-after") || name.starts_with("-print-before");
+}
+
 /// Takes the files out of a tool's words, and leaves each flag as one word.
 std::vector<std::string> take_flags(ShellCommand& command) {
   std::vector<std::string> flags;
@@ -37,6 +44,7 @@ std::vector<std::string> take_flags(ShellCommand& command) {
       throw InputError(fmt::format("'{}' is not a flag of {}, and the file must be %s", word, command.words[0]));
     }
   }
+  std::erase_if(flags, only_reports);
   for (const std::string& flag : flags) {
     if (contains(flag, "load")) refuse_unless_compiling(flag);
   }
@@ -45,10 +53,9 @@ std::vector<std::string> take_flags(ShellCommand& command) {
 
 }  // namespace
 
-std::map<size_t, std::string> Pipelines::skipped() const {
-  std::map<size_t, std::string> all = skipped_;
-  for (const size_t line : never_compiled_) all.emplace(line, "what opt makes of it is not given to llc");
-  return all;
+void Pipelines::finish() {
+  for (const auto& [line, optimized] : std::exchange(never_compiled_, {})) compile(optimized, {}, line);
+  std::ranges::stable_sort(runs_, {}, &RunLine::line);
 }
 
 void Pipelines::follow(const std::vector<ShellCommand>& commands, size_t line) {
@@ -92,7 +99,6 @@ Pipelines::Content Pipelines::follow(ShellCommand command, const Content& piped,
 }
 
 Pipelines::Content Pipelines::optimize(const Content& input, const Words& flags, size_t line) {
-  never_compiled_.insert(line);
   Content output{Configuration{.triple = triple_}, line, input.obstacle};
   if (input.optimized) {
     never_compiled_.erase(input.line);
@@ -102,17 +108,17 @@ Pipelines::Content Pipelines::optimize(const Content& input, const Words& flags,
   for (const std::string& flag : flags) {
     if (is_target_flag(flag)) {
       of_target.push_back(flag);
-    } else if (flag != "-S" && flag != "-f") {
+    } else if (flag != "-S" && flag != "-f" && flag != "-disable-output") {
       output.optimized->opt.push_back(flag);
     }
   }
   try {
     output.optimized->apply(of_target);
-    for (const std::string& flag : flags) refuse_unless_compiling(flag);
+    for (const std::string& flag : output.optimized->opt) refuse_unless_compiling(flag);
   } catch (const InputError& error) {
     output.obstacle = error.what();
   }
-  return output;
+  return never_compiled_[line] = output;
 }
 
 void Pipelines::compile(const Content& input, const Words& flags, size_t line) try {

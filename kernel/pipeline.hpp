@@ -7,16 +7,18 @@
 namespace convfuzz {
 
 /// Follows a test's own file through pipes and temporary files, to each `llc` that it reaches. What only reads the
-/// result, such as FileCheck, is passed over.
+/// result, such as FileCheck, is passed over. What `opt` makes and no `llc` takes is compiled for the target of `opt`.
 class Pipelines {
  public:
   explicit Pipelines(std::string module_triple) : triple_(std::move(module_triple)) {}
 
   /// Takes the commands of one RUN line. Throws InputError with the cause.
   void follow(const std::vector<ShellCommand>& commands, size_t line);
+  /// Is called after the last line.
+  void finish();
   const std::vector<RunLine>& runs() const { return runs_; }
   /// The lines that use `llc` or `opt` in a way that cannot be repeated, and why.
-  std::map<size_t, std::string> skipped() const;
+  const std::map<size_t, std::string>& skipped() const { return skipped_; }
 
  private:
   /// What a file or a pipe holds.
@@ -35,7 +37,7 @@ class Pipelines {
   std::map<std::string, Content> files_{{"%s", {}}};
   std::vector<RunLine> runs_;
   std::map<size_t, std::string> skipped_;
-  std::set<size_t> never_compiled_;  ///< The lines of an `opt` whose result no `llc` has taken so far.
+  std::map<size_t, Content> never_compiled_;  ///< By line, the results of `opt` that no `llc` has taken so far.
 };
 
 }  // namespace convfuzz

@@ -13,6 +13,7 @@ struct Architecture {
   const char* name;        ///< In findings and after `--target`. LLVM's intrinsics for it begin with this too.
   const char* gnu_name;    ///< As `uname`, qemu and cross compilers spell it.
   const char* other_name;  ///< Another spelling in a triple.
+  const char* relatives;   ///< The further ones that its back end takes, with spaces.
   const char* triple;
   const char* backend;          ///< As `llc --version` and `-march` name it.
   const char* baseline;         ///< The vector feature that it has by default.
@@ -32,8 +33,11 @@ std::span<const Architecture> architectures();
 const Architecture& architecture(Arch arch);
 inline const char* name(Arch arch) { return architecture(arch).name; }
 inline const char* default_triple(Arch arch) { return architecture(arch).triple; }
-/// Nothing for a triple of any other.
+/// The back end that compiles for a triple. Nothing for any other than these two.
 std::optional<Arch> arch_of(std::string_view triple);
+bool has_32_bit_pointers(std::string_view triple);
+/// Whether code for it can be linked with the C library of a 64-bit Linux. All other code is only compiled.
+bool can_run_on_linux(std::string_view triple);
 Arch host_arch();
 
 }  // namespace convfuzz

@@ -12,7 +12,7 @@ namespace convfuzz {
 
 Arch Configuration::arch() const {
   if (const auto found = arch_of(triple)) return *found;
-  throw InputError(fmt::format("the triple '{}' is neither x86_64 nor aarch64", triple));
+  throw InputError(fmt::format("the triple '{}' is for neither x86 nor aarch64", triple));
 }
 
 int Configuration::vscale(int otherwise) const {
@@ -39,6 +39,17 @@ namespace {
 
 std::string signed_feature(const std::string& feature) {
   return feature.starts_with('+') || feature.starts_with('-') ? feature : "+" + feature;
+}
+
+/// The triple that `-march` makes of one.
+std::string with_march(const std::string& triple, const std::string& march) {
+  const auto named = std::ranges::find(architectures(), march, &Architecture::backend);
+  const std::string first = march == "x86" ? "i686" : named != architectures().end() ? named->gnu_name : march;
+  const std::optional<Arch> arch = arch_of(first);
+  if (!arch) throw InputError(fmt::format("-march={} is for neither x86 nor aarch64", march));
+  if (arch_of(triple) == arch && has_32_bit_pointers(triple) == has_32_bit_pointers(first)) return triple;
+  const std::string system = arch_of(triple) == arch ? triple : default_triple(*arch);
+  return first + system.substr(std::min(system.find('-'), system.size()));
 }
 
 }  // namespace
@@ -71,11 +82,7 @@ void Configuration::apply(const std::vector<std::string>& arguments) {
     if (key == "-mtriple") {
       triple = value();
     } else if (key == "-march") {
-      const std::string wanted = value();
-      const auto named = std::ranges::find(architectures(), wanted, &Architecture::backend);
-      const auto arch = named != architectures().end() ? named->id : arch_of(wanted);
-      if (!arch) throw InputError(fmt::format("-march={} is neither x86-64 nor aarch64", wanted));
-      if (arch_of(triple) != arch) triple = default_triple(*arch);
+      triple = with_march(triple, value());
     } else if (key == "-mcpu") {
       cpu = value();
     } else if (key == "-mattr") {

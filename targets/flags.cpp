@@ -36,12 +36,20 @@ constexpr int kNoNansFlagUntil = 23;
 
 // These change how code is made, and never what a right program computes.
 constexpr std::string_view kHarmless =
-    "verify-machineinstrs global-isel global-isel-abort fast-isel relocation-model code-model "
-    "frame-pointer disable-fp-elim function-sections data-sections filetype asm-verbose x86-asm-syntax "
-    "aarch64-neon-syntax show-mc-encoding regalloc optimize-regalloc disable-lsr disable-cgp enable-misched "
+    "global-isel global-isel-abort fast-isel relocation-model code-model "
+    "frame-pointer function-sections data-sections filetype asm-verbose "
+    "show-mc-encoding regalloc optimize-regalloc enable-misched "
     "enable-post-misched opt-bisect-limit opt-disable debug-counter trap-unreachable opaque-pointers "
-    "enable-no-trapping-fp-math aarch64-sve-vector-bits-min aarch64-sve-vector-bits-max O0 O1 O2 O3 Os Oz "
-    "verify-each force-vector-interleave";
+    "enable-no-trapping-fp-math O0 O1 O2 O3 Os Oz "
+    "force-vector-interleave force-streaming-compatible force-ordered-reductions scalable-vectorization "
+    "enable-interleaved-mem-accesses enable-masked-interleaved-mem-accesses enable-epilogue-vectorization "
+    "enable-early-exit-vectorization enable-cond-stores-vec enable-machine-outliner enable-ipra enable-shrink-wrap "
+    "enable-subreg-liveness enable-tail-merge enable-pipeliner unique-section-names no-integrated-as";
+// So do all flags of these families, which tune one pass or turn it off.
+constexpr std::string_view kHarmlessFamilies =
+    "aarch64- x86- sve- slp- vectorize- vectorizer- vector-combine- epilogue-vectorization- prefer- force-target- "
+    "force-tail-folding- unroll- runtime- lsr- instcombine- combiner- machine-combiner- misched- post-RA- pre-RA- "
+    "tail-dup- tail-merge- block-placement- align- max-interleave- min-jump- max-jump- fast-isel- verify- disable-";
 
 // The passes that keep a program's meaning, with the pipelines and adaptors that hold them. One that instruments code,
 // or that takes functions away, does not. Before LLVM 14 each was a flag of its own.
@@ -68,7 +76,10 @@ constexpr std::string_view kKeepingPasses =
 
 bool keeps_meaning(const Flag& flag) {
   static const std::vector<std::string> harmless = split(kHarmless), passes = split(kKeepingPasses);
-  if (flag.name != "passes" && flag.name != "p") return has(harmless, flag.name) || has(passes, flag.name);
+  static const std::vector<std::string> families = split(kHarmlessFamilies);
+  if (flag.name != "passes" && flag.name != "p")
+    return has(harmless, flag.name) || has(passes, flag.name) ||
+           std::ranges::any_of(families, [&](const std::string& start) { return flag.name.starts_with(start); });
   std::string names;
   int depth = 0;  // Of the brackets around a pass's parameters.
   for (const char letter : flag.value) {

@@ -5,13 +5,25 @@ set_source_files_properties(process/process.cpp PROPERTIES
   COMPILE_DEFINITIONS "BOOST_PROCESS_USE_STD_FS;BOOST_POSIX_HAS_VFORK=1;CONVFUZZ_PRIVATE=\"${CONVFUZZ_PRIVATE}\"")
 
 # The worker brings no libstdc++ of its own into the process, since a libLLVM may need a newer one.
-add_executable(convfuzz-worker programs/worker.cpp programs/as_tool.cpp programs/compiler.cpp programs/crashes.cpp programs/breakpoints.cpp)
-target_include_directories(convfuzz-worker PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(convfuzz-worker PRIVATE ${CMAKE_DL_LIBS})
+add_library(breakpoints OBJECT programs/breakpoints.cpp programs/loaded_code.cpp)
+target_include_directories(breakpoints PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(breakpoints PUBLIC ${CMAKE_DL_LIBS})
+add_executable(convfuzz-worker programs/worker.cpp programs/as_tool.cpp programs/compiler.cpp programs/crashes.cpp)
+target_link_libraries(convfuzz-worker PRIVATE breakpoints)
 target_link_options(convfuzz-worker PRIVATE -static-libstdc++ -static-libgcc)
 set_target_properties(convfuzz-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/${CONVFUZZ_PRIVATE})
 add_dependencies(toolchains convfuzz-worker)
 install(TARGETS convfuzz-worker DESTINATION ${CONVFUZZ_PRIVATE})
+
+# The same holds for the fork server, and the tool must see none of its symbols but those that it replaces.
+add_library(convfuzz-fork-server MODULE programs/fork_server.cpp)
+target_link_libraries(convfuzz-fork-server PRIVATE breakpoints)
+target_link_options(convfuzz-fork-server PRIVATE -static-libstdc++ -static-libgcc
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/programs/fork_server.map)
+set_target_properties(breakpoints PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(convfuzz-fork-server PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/${CONVFUZZ_PRIVATE})
+add_dependencies(toolchains convfuzz-fork-server)
+install(TARGETS convfuzz-fork-server DESTINATION ${CONVFUZZ_PRIVATE})
 
 # It is started for every stock tool, and a static program starts several times as fast.
 add_executable(convfuzz-keeper programs/keeper.cpp)
@@ -36,7 +48,8 @@ add_dependencies(toolchains convfuzz-declarer)
 install(TARGETS convfuzz-declarer DESTINATION ${CONVFUZZ_PRIVATE})
 
 # No sanitizer can live in these.
-set_target_properties(convfuzz-declarer convfuzz-worker convfuzz-keeper convfuzz-confine PROPERTIES HANDLES_SIGNALS ON)
+set_target_properties(breakpoints convfuzz-declarer convfuzz-worker convfuzz-fork-server convfuzz-keeper convfuzz-confine
+  PROPERTIES HANDLES_SIGNALS ON)
 
 # One static runner, and the objects that programs are linked with, for each architecture that there is a compiler for.
 foreach(arch x86_64 aarch64)

@@ -147,8 +147,14 @@ class CommandLine {
     command->add_option("--out", options_.out, "The store to add to (default: convfuzz-store)")->type_name("STORE");
     command->add_flag("--only-new", options_.only_new, "Exit 1 only for findings that the store did not have");
     command->add_flag("--blind", options_.blind, "Draw every case afresh, without guidance");
-    command->add_flag("--no-breakpoints", options_.no_breakpoints, "Be guided by opcodes alone, and save memory");
+    CLI::Option* unwatched = command->add_flag("--no-breakpoints", options_.no_breakpoints, "Be guided by opcodes alone, and save memory");
+    add_aiming_flags(command).front()->excludes(unwatched);
     add_drawing_flags(command);
+  }
+
+  std::array<CLI::Option*, 2> add_aiming_flags(CLI::App* command) {
+    return {command->add_option("--focus", options_.focus, "Aim at the functions of LLVM whose names match")->type_name("REGEX"),
+            command->add_option("--corpus", options_.corpus, "Start from the kernels of this store, which is only read")->type_name("STORE")};
   }
 
   void add_opt(CLI::App* command) {
@@ -184,9 +190,9 @@ class CommandLine {
 
   void add_gate() {
     CLI::App* command =
-        add(app_, "gate", "Tell whether an LLVM upgrade breaks convolutions", {gate, "convfuzz-gate", true},
+        add(app_, "gate", "Tell whether an LLVM upgrade or patch breaks code", {gate, "convfuzz-gate", true},
             "  convfuzz gate --from 16 --to 19\n  convfuzz gate --from 19 --to 22 layers/ --fuzz 5m --known known.txt "
-            "--junit gate.xml");
+            "--junit gate.xml\n  convfuzz gate --from base/ --to patched/ --no-seeds --fuzz 1m");
     CLI::Option* files =
         command->add_option("FILE", options_.inputs, "Files, folders or stores (default: the shipped corpus)");
     CLI::Option* old_files =
@@ -205,6 +211,7 @@ class CommandLine {
     command->add_option("--source", options_.source, "The sources of kernels for --fuzz, by name")
         ->type_name("LIST")
         ->needs("--fuzz");
+    for (CLI::Option* option : add_aiming_flags(command)) option->needs("--fuzz");
     command->add_flag("--no-seeds", options_.no_seeds, "Use none of the shipped corpus");
     CLI::Option* known =
         command->add_option("--known", options_.known, "A list of accepted failures")->type_name("FILE");

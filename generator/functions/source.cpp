@@ -43,7 +43,7 @@ class FunctionSource : public Source {
       if (type.is_float() && type.bits == 16) dialect.short_float = type.element();
     }
     const Target& target = random.pick(setup_.targets);
-    if (target.arch == own.arch() && !has_scalable_vectors(own) && random.coin())
+    if (target.arch == own.arch() && !has_scalable_vectors(own) && !random.stays_close() && random.coin())
       dialect.configuration = dialect_for(target, dialect.version, random).configuration;
     return batch_of(dialect, random, [&] {
       ir::Module module = *parent;

@@ -116,7 +116,7 @@ class SweepSource : public Source {
   std::optional<double> fixed_share() override {
     if (!advance()) return 0;
     const bool is_at_singles = next_ / std::ssize(families_) < order().single_pieces();
-    return setup_.is_gate && is_at_singles ? std::optional(kShareInGate) : std::nullopt;
+    return setup_.sweeps_first && is_at_singles ? std::optional(kShareInGate) : std::nullopt;
   }
   Batch mutate(std::string_view /*parent*/, std::string_view /*partner*/, Dice random) override { return draw(random); }
   bool can_mutate(const Kernel& /*kernel*/) const override { return false; }

@@ -38,6 +38,18 @@ bool fits(const Tile& tile, const Dialect& dialect) {
   return std::ranges::all_of(tile.steps, [&](const ir::Instruction& step) { return dialect.allows(step.type); });
 }
 
+/// Makes it a dialect of that configuration, with the types that the tile has.
+void move_to(Dialect& dialect, const Configuration& configuration, const Tile& tile) {
+  dialect.configuration = configuration;
+  dialect.knows_vscale = dialect.knows_vscale && has_scalable_vectors(configuration);
+  dialect.scalable = false;
+  dialect.short_float.reset();
+  for (const ir::Instruction& step : tile.steps) {
+    dialect.scalable = dialect.scalable || step.type.scalable;
+    if (step.type.is_float() && step.type.bits == 16) dialect.short_float = step.type.element();
+  }
+}
+
 }  // namespace
 
 std::optional<Draft> draft_of(Tile made, const std::shared_ptr<const Dialect>& dialect, uint64_t seed) {
@@ -133,12 +145,13 @@ Batch TileSource::mutate(std::string_view parent, std::string_view partner, Dice
   const Tile first = read(parent), second = read(partner);
   if (first.steps.empty()) return draw(random);
   // What made it worth keeping was seen on its own architecture.
-  const Arch arch = read_run_lines(std::string(parent), "the corpus").runs.front().configuration.arch();
-  const int version = setup_.draw_version(random);
+  const Configuration own = read_run_lines(std::string(parent), "the corpus").runs.front().configuration;
+  const int version = random.stays_close() ? setup_.versions.back() : setup_.draw_version(random);
   for (int tries = 0; tries < 32; ++tries) {
     const size_t target = random.below(setup_.targets.size());
-    if (setup_.targets[target].arch != arch) continue;
-    const Dialect dialect = dialect_for(target, version, random);
+    if (setup_.targets[target].arch != own.arch()) continue;
+    Dialect dialect = dialect_for(target, version, random);
+    if (random.stays_close() && covers(setup_.targets[target], own)) move_to(dialect, own, first);
     if (fits(first, dialect))
       return batch_of(dialect, kMutantsInBatch, random, [&] { return tile::mutate(first, second, dialect, random); });
   }

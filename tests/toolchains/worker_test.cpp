@@ -109,13 +109,13 @@ TEST(Worker, CarriesOnAfterAnErrorAndAHang) {
     return tools.compile(llvm, {test::kernel_in(test::data(name))}, {.seconds = 1});
   };
   EXPECT_EQ(compile("known-bugs/x86_f16_relu6.ll").verdict, Verdict::ok);
-  EXPECT_FALSE(tools.take_new_blocks(llvm).empty());
+  EXPECT_FALSE(tools.take_hits(llvm).empty());
   EXPECT_EQ(compile("unreduced/a64_sve_int4.ll").signature(),
             (Signature{Signature::Kind::fatal, "Cannot scalarize scalable vector loads"}));
   EXPECT_EQ(compile("known-bugs/x86_int4_unpack.ll").summary(), "never finishes in X86 DAG->DAG Instruction Selection");
-  tools.take_new_blocks(llvm);
+  tools.take_hits(llvm);
   EXPECT_EQ(compile("known-bugs/x86_f16_relu6.ll").verdict, Verdict::ok);
-  EXPECT_LT(tools.take_new_blocks(llvm).size(), 100) << "coverage must survive the deaths";
+  EXPECT_LT(tools.take_hits(llvm).size(), 100) << "coverage must survive the deaths";
 }
 
 TEST(Worker, NamesACrashAsLlcDoesTheSecondTimeToo) {

@@ -25,13 +25,24 @@ std::string owner_of(const std::string& function) { return function.substr(0, fu
 
 std::map<std::string, CompiledFunction> read_parts(std::string_view object) {
   std::map<std::string, CompiledFunction> parts;
-  for (auto& [name, code] : read_functions(object)) {
-    CompiledFunction& part = parts[owner_of(name)];
-    part.opcodes.insert(part.opcodes.end(), code.opcodes.begin(), code.opcodes.end());
-    part.features |= code.features;
-    part.calls_out = part.calls_out || code.calls_out;
-  }
+  for (auto& [name, code] : read_functions(object)) parts[owner_of(name)] += code;
   return parts;
+}
+
+void note_code(Executor::Result& result, CompiledFunction code) {
+  result.opcodes = std::move(code.opcodes);
+  result.digest = code.digest;
+  result.size = code.size;
+}
+
+/// Moves the hits of watched blocks to a result.
+void take_watched(std::vector<uint32_t>& hits, Executor::Result& result) {
+  for (const uint32_t hit : hits) {
+    if (protocol::is_watched_hit(hit)) result.watched.push_back(hit - protocol::kWatchedHit);
+  }
+  std::erase_if(hits, protocol::is_watched_hit);
+  std::ranges::sort(result.watched);
+  result.watched.erase(std::unique(result.watched.begin(), result.watched.end()), result.watched.end());
 }
 
 /// Whether the outcome is one of the object as a whole, whichever function is called.
@@ -70,9 +81,10 @@ Executor::Result Executor::run(const Kernel& whole) {
   const double start = now();
   Result result{compile(whole, kAllowedInWhole * whole.ir.facts().instructions, "")};
   Outcome& outcome = result.outcome;
-  result.new_blocks = tools_.take_new_blocks(toolchain_);
+  result.new_blocks = tools_.take_hits(toolchain_);
+  take_watched(result.new_blocks, result);
   if (!result.new_blocks.empty()) result.covering = whole;
-  result.opcodes = read_opcodes(outcome.output);
+  note_code(result, read_code(outcome.output));
   if (outcome.verdict == Verdict::ok)
     outcome.record(whole.harness ? execute(outcome.output, whole, nullptr) : NotRun{NotRun::Reason::no_main});
   outcome.output.clear();
@@ -106,15 +118,16 @@ void Executor::run_parts(Indices indices, size_t in_function) {
   if (attempt.compiled.verdict != Verdict::ok) return find_failing_compile(attempt, std::move(indices), in_function);
   if (wants_opcodes) {
     auto compiled = read_parts(attempt.compiled.output);
-    for (const size_t index : indices) results_[index].opcodes = std::move(compiled[Pack::name_of(index)].opcodes);
+    for (const size_t index : indices) note_code(results_[index], std::move(compiled[Pack::name_of(index)]));
   }
   make_calls(attempt, indices, in_function);
 }
 
 void Executor::credit_blocks(const Pack& pack) {
   std::map<size_t, std::vector<uint32_t>> by_owner;
-  size_t owner = protocol::kNoOwner;
-  const std::vector<uint32_t> hits = tools_.take_new_blocks(toolchain_);
+  const std::vector<uint32_t> hits = tools_.take_hits(toolchain_);
+  // A build that exports nothing of LLVM does not say where it is.
+  size_t owner = has(hits, protocol::kOwnerFollows) ? protocol::kNoOwner : pack.functions().front().number;
   for (size_t at = 0; at < hits.size(); ++at) {
     if (hits[at] != protocol::kOwnerFollows) {
       by_owner[owner].push_back(hits[at]);
@@ -122,6 +135,13 @@ void Executor::credit_blocks(const Pack& pack) {
       owner = hits[at];
     }
   }
+  for (const Pack::Function& function : pack.functions()) {
+    for (const size_t member : function.members) {
+      if (by_owner.contains(member)) take_watched(by_owner[member], results_[member]);
+    }
+    if (by_owner.contains(function.number)) take_watched(by_owner[function.number], results_[function.members.front()]);
+  }
+  std::erase_if(by_owner, [](const auto& entry) { return entry.second.empty(); });
   const auto credit = [&](size_t member, size_t number, const Pack::Function& covering) {
     Result& result = results_[member];
     result.new_blocks.insert(result.new_blocks.end(), by_owner[number].begin(), by_owner[number].end());

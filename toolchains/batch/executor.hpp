@@ -13,6 +13,9 @@ class Executor {
     Outcome outcome{Verdict::unsupported};  ///< It stays so for a part that was withdrawn.
     std::vector<uint32_t> opcodes;          ///< Of a kernel that had a function to itself.
     std::vector<uint32_t> new_blocks;       ///< Those of libLLVM that it was the first to run.
+    std::vector<uint32_t> watched;  ///< The watched ones that it has run, each once.
+    uint64_t digest = 0;  ///< Of its machine code, where there are opcodes; see CompiledFunction.
+    int size = 0;
     std::optional<Kernel> covering;         ///< What runs those blocks again, if there are any.
   };
   struct Failure {

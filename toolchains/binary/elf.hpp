@@ -18,6 +18,7 @@ class Elf {
   }
 
   bool is_x86() const { return header_.e_machine == EM_X86_64; }
+  bool has_fixed_addresses() const { return header_.e_type == ET_EXEC; }
   const std::vector<Elf64_Shdr>& sections() const { return sections_; }
   std::string_view content(const Elf64_Shdr& section) const {
     return section.sh_type == SHT_NOBITS ? std::string_view() : bytes_.substr(section.sh_offset, section.sh_size);

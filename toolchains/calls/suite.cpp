@@ -131,6 +131,9 @@ std::shared_ptr<CallSuite> make_suite(const Kernel& kernel, const std::string& f
   auto suite = std::make_shared<CallSuite>();
   suite->not_run = {Reason::no_calls, suite->left_out = "it is larger than 16 MiB"};
   if (kernel.ir.text().size() > kLargestCalled) return suite;
+  suite->not_run = {Reason::other_system};
+  suite->left_out = suite->not_run.text();
+  if (!can_run_on_linux(kernel.configuration.triple)) return suite;
   const auto whole = std::make_shared<WholeCalls>(kernel);
   suite->whole = whole;
   const CallSubject& subject = whole->subject;

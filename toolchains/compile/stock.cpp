@@ -8,11 +8,9 @@ namespace convfuzz {
 namespace {
 
 Outcome run_tool(const fs::path& tool, std::vector<std::string> arguments, const ir::Code& ir, bool symbolize,
-                 Limits limits) {
-  arguments.insert(arguments.begin(), tool);
+                 Limits limits, const ToolRunner& runner) {
   if (!symbolize) arguments.emplace_back("-disable-symbolication");
-  // The symbolizer would ask a debuginfod server about every frame.
-  Outcome outcome = judge(run({arguments, {{"DEBUGINFOD_URLS", ""}}}, ir.bytes(), limits));
+  Outcome outcome = judge(runner(tool, std::move(arguments), ir.bytes(), limits));
   if (outcome.verdict == Verdict::ok && outcome.seconds > slow_threshold(ir.text())) outcome.verdict = Verdict::slow;
   return outcome;
 }
@@ -20,18 +18,24 @@ Outcome run_tool(const fs::path& tool, std::vector<std::string> arguments, const
 /// The verifier lets some invalid IR through, which only the next parser refuses.
 bool has_spoiled(const Toolchain& toolchain, const ir::Code& input, const ir::Code& output, Limits limits) {
   const auto read = [&](const ir::Code& ir) {
-    return run_tool(toolchain.tool("opt"), {"-disable-output"}, ir, false, limits);
+    return run_tool(toolchain.tool("opt"), {"-disable-output"}, ir, false, limits, run_afresh);
   };
   return read(output).rejected() && read(input).verdict == Verdict::ok;
 }
 
 }  // namespace
 
-Outcome optimize_stock(const Toolchain& toolchain, const Job& job, Limits limits) {
+Exit run_afresh(const fs::path& tool, std::vector<std::string> flags, std::string_view input, Limits limits) {
+  flags.insert(flags.begin(), tool);
+  // The symbolizer would ask a debuginfod server about every frame.
+  return run({std::move(flags), {{"DEBUGINFOD_URLS", ""}}}, input, limits);
+}
+
+Outcome optimize_stock(const Toolchain& toolchain, const Job& job, Limits limits, const ToolRunner& runner) {
   if (!fs::exists(toolchain.tool("opt"))) return {Verdict::unsupported, {"it lacks opt"}, Obstacle::target};
   std::vector<std::string> arguments = job.kernel.configuration.opt_arguments();
   arguments.emplace_back("-S");
-  Outcome outcome = run_tool(toolchain.tool("opt"), arguments, job.kernel.ir, job.symbolize, limits);
+  Outcome outcome = run_tool(toolchain.tool("opt"), arguments, job.kernel.ir, job.symbolize, limits, runner);
   // Unrolling is work that the input's size does not show.
   if (outcome.verdict == Verdict::slow && outcome.seconds < slow_threshold(outcome.output))
     outcome.verdict = Verdict::ok;
@@ -39,18 +43,18 @@ Outcome optimize_stock(const Toolchain& toolchain, const Job& job, Limits limits
   return outcome;
 }
 
-Outcome compile_stock(const Toolchain& toolchain, const Job& job, Limits limits) {
+Outcome compile_stock(const Toolchain& toolchain, const Job& job, Limits limits, const ToolRunner& runner) {
   const Configuration& configuration = job.kernel.configuration;
   Outcome outcome;
   const bool has_backend = toolchain.backends.contains(configuration.arch());
-  if (has_backend && !configuration.opt.empty()) outcome = optimize_stock(toolchain, job, limits);
-  if (has_backend && outcome.verdict == Verdict::ok) {
+  if (has_backend && !configuration.opt.empty()) outcome = optimize_stock(toolchain, job, limits, runner);
+  if (has_backend && outcome.verdict == Verdict::ok && job.emit != Emit::ir) {
     std::vector<std::string> arguments = configuration.llc_arguments();
     std::erase_if(arguments, [&](const std::string& flag) { return is_retired(flag, toolchain.major); });
     if (job.emit == Emit::object && !asks_for_object(configuration)) arguments.emplace_back("-filetype=obj");
     if (!job.option.empty()) arguments.push_back(job.option);
     const ir::Code ir = configuration.opt.empty() ? job.kernel.ir : ir::Code(std::move(outcome.output));
-    outcome = run_tool(toolchain.llc, arguments, ir, job.symbolize, limits);
+    outcome = run_tool(toolchain.llc, arguments, ir, job.symbolize, limits, runner);
     if (outcome.rejected() && !configuration.opt.empty() && has_spoiled(toolchain, job.kernel.ir, ir, limits))
       return {.verdict = Verdict::fatal, .symptom = {protocol::kUnreadableOutput}, .in_opt = true, .log = outcome.log};
     if (outcome.verdict == Verdict::ok && outcome.output.empty()) {

@@ -1,11 +1,14 @@
 #pragma once
+#include <functional>
+
 #include "kernel/kernel.hpp"
 #include "toolchains/compile/toolchain.hpp"
 #include "toolchains/verdict/verdict.hpp"
 
 namespace convfuzz {
 
-enum class Emit { assembly, object };
+/// `ir` ends a job after its `opt` stage.
+enum class Emit { assembly, object, ir };
 
 struct Job {
   const Kernel& kernel;
@@ -15,10 +18,14 @@ struct Job {
   std::string option;      ///< One more flag for `llc`, which libLLVM itself must define.
 };
 
-/// Runs `opt`, if the configuration asks for it, and `llc`, each in a fresh process.
-Outcome compile_stock(const Toolchain& toolchain, const Job& job, Limits limits);
+/// Runs a tool with these flags on that input.
+using ToolRunner = std::function<Exit(const fs::path& tool, std::vector<std::string> flags, std::string_view input, Limits)>;
+Exit run_afresh(const fs::path& tool, std::vector<std::string> flags, std::string_view input, Limits limits);
+
+/// Runs `opt`, if the configuration asks for it, and `llc`.
+Outcome compile_stock(const Toolchain& toolchain, const Job& job, Limits limits, const ToolRunner& runner = run_afresh);
 /// Runs the `opt` stage alone. The output is IR text.
-Outcome optimize_stock(const Toolchain& toolchain, const Job& job, Limits limits);
+Outcome optimize_stock(const Toolchain& toolchain, const Job& job, Limits limits, const ToolRunner& runner = run_afresh);
 /// What the kernel's flags or attributes ask for that the toolchain does not know, or nothing.
 std::optional<std::string> lacks(const Toolchain& toolchain, const Kernel& kernel);
 /// Turns an outcome into `unsupported` where the toolchain only lacks something that the kernel uses.

@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -62,11 +61,11 @@ std::string code_gen_digits(const Configuration& configuration, int major) {
 
 }  // namespace
 
-Worker::Worker(const Toolchain& toolchain, const std::vector<std::string>& flags, const CoverageFiles& coverage)
-    : command_{{own_file("convfuzz-worker"), toolchain.library, coverage.blocks, coverage.seen}},
-      major_(toolchain.major) {
+Worker::Worker(const Toolchain& toolchain, const std::vector<std::string>& flags, const CoverageFiles& coverage,
+               const HitLog& hits)
+    : command_{{own_file("convfuzz-worker"), toolchain.library, coverage.blocks, coverage.seen, coverage.images}},
+      major_(toolchain.major), hits_(hits) {
   command_.words.insert(command_.words.end(), flags.begin(), flags.end());
-  if (ftruncate(hits_.number(), sizeof(protocol::Hits)) != 0) throw MachineError("no memory for a worker");
 }
 
 std::vector<std::string> Worker::start_flags(const Configuration& configuration) {
@@ -95,7 +94,7 @@ bool Worker::suits(const Toolchain& toolchain, const Job& job) {
 }
 
 bool Worker::start() {
-  server_ = std::make_unique<Server>(command_, hits_);
+  server_ = std::make_unique<Server>(command_, hits_.file());
   return await_fork();
 }
 
@@ -132,7 +131,7 @@ Outcome Worker::compile(const Job& job, Limits limits) try {
       fmt::format("{}", fmt::join(configuration.features, ",")),
       code_gen_digits(configuration, major_),
       std::string(configuration.opt.empty() ? "" : find_pipeline(configuration)->passes),
-      job.emit == Emit::object ? "object" : "assembly",
+      std::array{"assembly", "object", "ir"}.at(static_cast<size_t>(job.emit)),
       job.watch,
       job.option};
   std::string request;
@@ -169,18 +168,6 @@ Outcome Worker::compile(const Job& job, Limits limits) try {
 } catch (...) {
   server_.reset();  // It may be in the middle of a job.
   throw;
-}
-
-std::vector<uint32_t> Worker::take_new_blocks() {
-  uint32_t count = 0;
-  if (pread(hits_.number(), &count, sizeof count, 0) <= 0 || count == 0) return {};
-  std::vector<uint32_t> blocks(std::min(count, protocol::Hits::kCapacity));
-  const uint32_t none = 0;
-  if (pread(hits_.number(), blocks.data(), blocks.size() * sizeof count, sizeof count) < 0 ||
-      pwrite(hits_.number(), &none, sizeof none, 0) < 0) {
-    throw MachineError("cannot read a worker's coverage");
-  }
-  return blocks;
 }
 
 }  // namespace convfuzz

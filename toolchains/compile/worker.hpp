@@ -2,22 +2,17 @@
 #include <memory>
 #include <span>
 
+#include "toolchains/compile/hit_log.hpp"
 #include "toolchains/compile/stock.hpp"
 #include "toolchains/process/server.hpp"
 
 namespace convfuzz {
 
-/// What a worker needs to plant breakpoints. Empty paths mean no coverage.
-struct CoverageFiles {
-  std::string blocks;
-  std::string seen;
-};
-
 /// A warm process that compiles with one toolchain's libLLVM and one set of extra flags. What it finds is only a
 /// suspicion until stock `llc` agrees.
 class Worker {
  public:
-  Worker(const Toolchain& toolchain, const std::vector<std::string>& flags, const CoverageFiles& coverage);
+  Worker(const Toolchain& toolchain, const std::vector<std::string>& flags, const CoverageFiles& coverage, const HitLog& hits);
 
   /// False when the library cannot be loaded, or does not take the flags.
   bool start();
@@ -34,8 +29,6 @@ class Worker {
   /// Whether a worker does what `llc` and `opt` would for this job.
   static bool suits(const Toolchain& toolchain, const Job& job);
   Outcome compile(const Job& job, Limits limits);
-  /// The blocks that this worker was the first to run, since the last call.
-  std::vector<uint32_t> take_new_blocks();
 
  private:
   bool await_fork();
@@ -43,7 +36,7 @@ class Worker {
 
   Command command_;
   int major_;
-  MemoryFile hits_;
+  const HitLog& hits_;
   std::unique_ptr<Server> server_;
   pid_t fork_ = 0;
   int jobs_ = 0;

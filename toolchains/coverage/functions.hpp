@@ -1,19 +1,14 @@
 #pragma once
-#include <memory>
-
-#include "toolchains/compile/toolchain.hpp"
+#include "toolchains/coverage/images.hpp"
 
 namespace convfuzz {
 
-class MappedFile;
-
-/// The functions of one libLLVM. Their bounds come from its table for unwinding, which a stripped one has too.
+/// The functions of one LLVM. Their bounds come from the tables for unwinding, which a stripped build has too.
 class FunctionTable {
  public:
   explicit FunctionTable(const Toolchain& toolchain);
-  ~FunctionTable();
 
-  /// Whether the library has its full symbol table, with the functions that it does not export.
+  /// Whether it has its full symbol table, with the functions that it does not export.
   static bool has_names(const Toolchain& toolchain);
 
   /// The start of the function around an address, which stands for the function below.
@@ -25,11 +20,17 @@ class FunctionTable {
   std::string name(uint32_t function) const;
 
  private:
-  std::unique_ptr<MappedFile> file_;
+  struct Symbol {
+    uint32_t start;
+    const char* name;
+  };
+
+  Toolchain toolchain_;
+  std::vector<CodeFile> images_;
   bool is_stripped_ = false;
   std::vector<uint32_t> starts_;
-  std::vector<uint32_t> callers_;
-  std::vector<std::pair<uint32_t, const char*>> symbols_;
+  mutable std::vector<uint32_t> callers_;  ///< Counted when first asked for.
+  std::vector<Symbol> symbols_;
 };
 
 }  // namespace convfuzz

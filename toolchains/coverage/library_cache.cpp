@@ -2,13 +2,12 @@
 
 #include "support/error.hpp"
 #include "support/text.hpp"
-#include "toolchains/binary/mapped_file.hpp"
 
 namespace convfuzz {
 
 // The file begins with a digest of the rest: a damaged list would plant breakpoints inside instructions.
 std::vector<uint32_t> cached_numbers(const Toolchain& toolchain, std::string_view kind,
-                                     const std::function<std::vector<uint32_t>(std::string_view)>& compute) {
+                                     const std::function<std::vector<uint32_t>()>& compute) {
   const fs::path cached = cache_folder() / fmt::format("{}-{}", kind, toolchain.build);
   if (fs::exists(cached)) {
     const std::string content = read_file(cached);
@@ -17,7 +16,7 @@ std::vector<uint32_t> cached_numbers(const Toolchain& toolchain, std::string_vie
     list.copy(reinterpret_cast<char*>(numbers.data()), as_bytes(numbers).size());
     if (content.starts_with(digest(list))) return numbers;
   }
-  const std::vector<uint32_t> numbers = compute(MappedFile(toolchain.library).bytes());
+  const std::vector<uint32_t> numbers = compute();
   try {
     write_file(cached, digest(as_bytes(numbers)).append(as_bytes(numbers)));
   } catch (const MachineError&) {  // NOLINT(bugprone-empty-catch) Without a cache it is only slower.

@@ -7,7 +7,7 @@
 namespace convfuzz {
 
 Tracer::Tracer(const Toolchain& toolchain)
-    : toolchain_(toolchain), coverage_(toolchain), addresses_(coverage_.addresses()), functions_(toolchain) {
+    : toolchain_(toolchain), coverage_(toolchain), addresses_(coverage_.addresses()), functions_(toolchain), compiler_(toolchain, coverage_.files()) {
   const size_t size = addresses_.size();
   void* map = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, coverage_.seen().number(), 0);
   if (map == MAP_FAILED) throw MachineError("no memory for a tracer");
@@ -25,7 +25,7 @@ void Tracer::leave_out(std::span<const uint32_t> blocks) {
 }
 
 void Tracer::start_afresh(const Kernel& empty, Limits limits) {
-  mark(std::exchange(left_out_, {}), 0);
+  forget_left_out();
   const Trace common = trace(empty, limits);
   if (common.outcome.verdict == Verdict::ok) leave_out(common.blocks);
 }
@@ -39,17 +39,10 @@ Trace Tracer::trace_late(const Kernel& kernel, Limits limits) {
 }
 
 Trace Tracer::run(const Job& job, Limits limits) {
-  if (!Worker::suits(toolchain_, job)) return {{Verdict::unsupported}};
-  if (!worker_ || flags_ != job.kernel.configuration.flags) {
-    flags_ = job.kernel.configuration.flags;
-    if (!worker_.emplace(toolchain_, flags_, coverage_.files()).start()) {
-      worker_.reset();
-      return {{Verdict::unsupported}};
-    }
-  }
-  Trace trace{worker_->compile(job, limits)};
+  if (!WarmCompiler::suits(toolchain_, job)) return {{Verdict::unsupported}};
+  Trace trace{compiler_.compile(job, limits)};
   bool in_stack = false;
-  for (const uint32_t hit : worker_->take_new_blocks()) {
+  for (const uint32_t hit : compiler_.take_hits()) {
     if (hit == protocol::kStackFollows) {
       in_stack = true;
     } else {

@@ -1,13 +1,13 @@
 #pragma once
 #include <fmt/format.h>
 
-#include "toolchains/compile/worker.hpp"
+#include "toolchains/compile/warm_compiler.hpp"
 #include "toolchains/coverage/coverage.hpp"
 #include "toolchains/coverage/functions.hpp"
 
 namespace convfuzz {
 
-/// What one compile has run of libLLVM, as addresses in it.
+/// What one compile has run of LLVM, as addresses in its images.
 struct Trace {
   Outcome outcome;
   std::vector<uint32_t> blocks;  ///< In the order in which they first ran.
@@ -27,6 +27,7 @@ class Tracer {
   /// Only what still runs a quarter of a second into the compile.
   Trace trace_late(const Kernel& kernel, Limits limits);
   void leave_out(std::span<const uint32_t> blocks);
+  void forget_left_out() { mark(std::exchange(left_out_, {}), 0); }
 
   const Toolchain& toolchain() const { return toolchain_; }
   const FunctionTable& functions() const { return functions_; }
@@ -43,8 +44,7 @@ class Tracer {
   FunctionTable functions_;
   std::shared_ptr<uint8_t> seen_;
   std::vector<uint32_t> left_out_;
-  std::vector<std::string> flags_;
-  std::optional<Worker> worker_;
+  WarmCompiler compiler_;
 };
 
 }  // namespace convfuzz

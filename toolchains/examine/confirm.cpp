@@ -166,7 +166,7 @@ Outcome examine(WarmTools& tools, const Toolchain& toolchain, const Kernel& kern
   if (!is_plain || !Worker::suits(toolchain, {kernel})) return confirm(toolchain, kernel, limits, others, false);
   // An "ok" is final here, so it must be that of `llc`: a worker's heap can hide a bug. Only the runner is warm.
   Toolchain stock = toolchain;
-  stock.library.clear();
+  stock.images.clear();
   // Short enough that a hang is not paid for twice, and long enough for a healthy compile of this size.
   Outcome screened = tools.screen(stock, kernel, limits.at_most(slow_threshold(kernel.ir.text()) / 2));
   const bool needs_linker = screened.execution.lacked(NotRun::Reason::missing_symbol) ||

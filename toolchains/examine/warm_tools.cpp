@@ -1,34 +1,16 @@
 #include "toolchains/examine/warm_tools.hpp"
 
-#include <fmt/format.h>
-
 #include "toolchains/binary/machine_code.hpp"
 #include "toolchains/run/instruction_sets.hpp"
 
 namespace convfuzz {
 
+WarmCompiler& WarmTools::compiler_for(const Toolchain& toolchain) {
+  return compilers_.try_emplace(toolchain.llc, toolchain, coverage_[toolchain.llc]).first->second;
+}
+
 Outcome WarmTools::compile(const Toolchain& toolchain, const Job& job, Limits limits) {
-  if (!Worker::suits(toolchain, job)) return compile_stock(toolchain, job, limits);
-  const std::vector<std::string> flags = Worker::start_flags(job.kernel.configuration);
-  const auto [place, is_new] = workers_[toolchain.llc].try_emplace(flags);
-  std::unique_ptr<Worker>& worker = place->second;
-  if (is_new) {
-    const auto start = [&](const CoverageFiles& coverage) {
-      worker = std::make_unique<Worker>(toolchain, flags, coverage);
-      if (!worker->start()) worker.reset();
-      return worker != nullptr;
-    };
-    const CoverageFiles& coverage = coverage_[toolchain.llc];
-    if (!start(coverage) && !coverage.blocks.empty() && start({}))
-      fmt::print(stderr, "convfuzz: LLVM {} does not start with breakpoints, so opcodes alone guide it\n",
-                 toolchain.label);
-  }
-  if (!worker) return compile_stock(toolchain, job, limits);
-  Outcome outcome = worker->compile(job, limits);
-  if (outcome.verdict == Verdict::ok && outcome.seconds > slow_threshold(job.kernel.ir.text()))
-    outcome.verdict = Verdict::slow;
-  excuse(outcome, toolchain, job.kernel);
-  return outcome;
+  return toolchain.is_opaque() ? compile_stock(toolchain, job, limits) : compiler_for(toolchain).compile(job, limits);
 }
 
 Execution WarmTools::execute(std::string_view object, const Kernel& kernel, const Launcher& where, Limits limits,
@@ -61,21 +43,15 @@ std::optional<double> WarmTools::time(std::string_view object, const Kernel& ker
 }
 
 Tracer& WarmTools::tracer(const Toolchain& toolchain) {
-  if (!tracer_ || tracer_->toolchain().library != toolchain.library) {
+  if (!tracer_ || tracer_->toolchain().images != toolchain.images) {
     tracer_.reset();
     tracer_ = std::make_unique<Tracer>(toolchain);
   }
   return *tracer_;
 }
 
-std::vector<uint32_t> WarmTools::take_new_blocks(const Toolchain& toolchain) {
-  std::vector<uint32_t> blocks;
-  for (auto& [flags, worker] : workers_[toolchain.llc]) {
-    if (!worker) continue;
-    const std::vector<uint32_t> more = worker->take_new_blocks();
-    blocks.insert(blocks.end(), more.begin(), more.end());
-  }
-  return blocks;
+std::vector<uint32_t> WarmTools::take_hits(const Toolchain& toolchain) {
+  return toolchain.is_opaque() ? std::vector<uint32_t>() : compiler_for(toolchain).take_hits();
 }
 
 }  // namespace convfuzz

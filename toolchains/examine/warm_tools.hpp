@@ -11,7 +11,6 @@ class WarmTools {
   /// Workers for the toolchain with this `llc` will plant breakpoints.
   void cover(const fs::path& llc, CoverageFiles files) { coverage_[llc] = std::move(files); }
 
-  /// Falls back on the stock tools where no worker suits.
   Outcome compile(const Toolchain& toolchain, const Job& job, Limits limits);
   /// Makes the kernel's call of what was compiled from it. See Runner for the `outputs`.
   Execution execute(std::string_view object, const Kernel& kernel, const Launcher& where, Limits limits,
@@ -21,15 +20,17 @@ class WarmTools {
   /// The seconds that its call takes. Nothing unless this machine's own CPU can run it.
   std::optional<double> time(std::string_view object, const Kernel& kernel, Limits limits);
 
-  /// The blocks that its workers for the toolchain were the first to run, since the last call.
-  std::vector<uint32_t> take_new_blocks(const Toolchain& toolchain);
-  /// For a toolchain with a library. It lasts until one for another toolchain is asked for.
+  /// The breakpoints that have fired in its workers for the toolchain, since the last call.
+  std::vector<uint32_t> take_hits(const Toolchain& toolchain);
+  /// For a toolchain that is not opaque. It lasts until one for another toolchain is asked for.
   Tracer& tracer(const Toolchain& toolchain);
 
  private:
+  WarmCompiler& compiler_for(const Toolchain& toolchain);
+
   std::unique_ptr<Tracer> tracer_;
   std::map<fs::path, CoverageFiles> coverage_;
-  std::map<fs::path, std::map<std::vector<std::string>, std::unique_ptr<Worker>>> workers_;
+  std::map<fs::path, WarmCompiler> compilers_;
   std::map<std::pair<Arch, std::vector<std::string>>, Runner> runners_;
 };
 

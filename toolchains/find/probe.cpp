@@ -11,7 +11,7 @@
 #include "targets/versions.hpp"
 #include "toolchains/binary/elf.hpp"
 #include "toolchains/compile/stock.hpp"
-#include "toolchains/compile/worker.hpp"
+#include "toolchains/compile/warm_compiler.hpp"
 #include "toolchains/process/watchdog.hpp"
 
 namespace convfuzz {
@@ -51,9 +51,16 @@ Toolchain::Backend read_backend(const fs::path& llc, Arch arch) {
   return backend;
 }
 
-/// Asks the dynamic loader. Only an `llc` that starts no other program has a library that a worker may stand in with.
-void trace_files(Toolchain& toolchain) {
-  const Exit trace = run({{toolchain.llc, "--version"}, {{"LD_DEBUG", "files"}}});
+/// What a tool loads of LLVM, by the dynamic loader's word.
+struct Loaded {
+  std::vector<std::string> files;
+  fs::path library;
+  bool is_alone = false;  ///< It is a program that starts no other, so a worker or a fork may stand in for it.
+};
+
+Loaded trace_files(const fs::path& tool) {
+  const Exit trace = run({{tool, "--version"}, {{"LD_DEBUG", "files"}}});
+  Loaded loaded;
   int programs = 0;
   for (const std::string_view line : lines(trace.log)) {
     const bool is_program = contains(line, "initialize program: ");
@@ -61,10 +68,27 @@ void trace_files(Toolchain& toolchain) {
     const fs::path file = trim(line.substr(line.find(": ", line.find("init")) + 1));
     const std::string name = file.filename();
     programs += is_program ? 1 : 0;
-    if (name.starts_with("libLLVM-") || name.starts_with("libLLVM.so")) toolchain.library = file;
-    if (is_program || name.starts_with("libLLVM")) toolchain.files.push_back(file);
+    if (name.starts_with("libLLVM-") || name.starts_with("libLLVM.so")) loaded.library = file;
+    if (is_program || name.starts_with("libLLVM")) loaded.files.push_back(file);
   }
-  if (programs != 1 || is_script(toolchain.llc)) toolchain.library.clear();
+  loaded.is_alone = programs == 1 && !is_script(tool);
+  return loaded;
+}
+
+/// Finds the files of its code, and whether its tools can be forked.
+void look_inside(Toolchain& toolchain) {
+  const Loaded llc = trace_files(toolchain.llc);
+  toolchain.files = llc.files;
+  if (!llc.is_alone) return;
+  toolchain.library = llc.library;
+  const fs::path opt_file = toolchain.tool("opt");
+  const Loaded opt = fs::exists(opt_file) ? trace_files(opt_file) : Loaded{.is_alone = true};
+  toolchain.is_forkable = opt.is_alone && ForkServer(toolchain.llc, {}, HitLog()).start();
+  if (!toolchain.is_forkable || !llc.library.empty()) return;
+  for (const std::string& file : opt.files) {
+    if (!has(toolchain.files, file)) toolchain.files.push_back(file);
+  }
+  toolchain.images.assign(toolchain.files.begin(), toolchain.files.end());
 }
 
 Toolchain ask(const fs::path& llc, const fs::path& library) {
@@ -91,8 +115,10 @@ Toolchain ask(const fs::path& llc, const fs::path& library) {
   }
   if (toolchain.backends.empty()) throw MachineError(llc.string() + " has neither an x86-64 nor an aarch64 back end");
   toolchain.library = library;
-  library.empty() ? trace_files(toolchain) : toolchain.files.push_back(library);
-  if (!toolchain.library.empty() && !Worker(toolchain, {}, {}).start()) toolchain.library.clear();
+  library.empty() ? look_inside(toolchain) : toolchain.files.push_back(library);
+  const fs::path shared = toolchain.library;
+  if (!shared.empty() && !Worker(toolchain, {}, {}, HitLog()).start()) toolchain.library.clear();
+  if (!shared.empty() && (!toolchain.library.empty() || toolchain.is_forkable)) toolchain.images = {shared};
   toolchain.build = build_of(toolchain);
   return toolchain;
 }
@@ -100,7 +126,7 @@ Toolchain ask(const fs::path& llc, const fs::path& library) {
 }  // namespace
 
 Toolchain probe_toolchain(const fs::path& llc, const fs::path& library) {
-  const std::string key = digest(fingerprint(llc) + fingerprint(own_file("convfuzz-worker")) +
+  const std::string key = digest(fingerprint(llc) + fingerprint(Toolchain{llc}.tool("opt")) + fingerprint(own_file("convfuzz-worker")) +
                                  environment("LD_LIBRARY_PATH") + environment("LD_PRELOAD"));
   const fs::path cached = cache_folder() / fmt::format("toolchain-{}.json", key);
   try {

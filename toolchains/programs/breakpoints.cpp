@@ -1,8 +1,8 @@
+#include "toolchains/programs/loaded_code.hpp"
 #include "toolchains/programs/breakpoints.hpp"
 
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <link.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/time.h>
@@ -14,6 +14,7 @@
 #include <charconv>
 #include <cstring>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "toolchains/programs/protocol.hpp"
@@ -37,8 +38,8 @@ uintptr_t argument(const ucontext_t& context, int index) {
 constexpr int kResultPointers = 1;  // A large result goes where a hidden first argument points.
 #endif
 
-char* library_base = nullptr;
-std::span<uint32_t> offsets;
+LoadedCode code;
+std::span<uint32_t> addresses;
 std::span<uint8_t> seen_anywhere;
 std::vector<uint8_t> removed_here;
 std::vector<Instruction> originals;
@@ -46,7 +47,11 @@ protocol::Hits* hits = nullptr;
 Stage stage = Stage::warming_up;
 SignalHandler on_other_trap = nullptr;
 bool is_tracing = false;
-bool is_dying = false;
+bool is_paused = false;
+bool resumes_at_pass = false;
+/// The watched blocks that have fired for this owner. A signal handler fills it, so it never grows.
+std::vector<uint32_t> lifted;
+constexpr size_t kMostLifted = 1 << 16;
 
 /// A function of LLVM that is watched to learn which IR it is working on. A breakpoint must be lifted for its
 /// instruction to run, so each level has two sides that LLVM passes in turn, and each plants the other's breakpoints.
@@ -73,6 +78,7 @@ Checkpoint checkpoints[] = {
 };
 const char* (*name_of_value)(uintptr_t) = nullptr;
 uint32_t function_owner = protocol::kNoOwner;
+uint32_t last_owner = protocol::kNoOwner;
 
 template <class T>
 std::span<T> map_file(int descriptor, int protection) {
@@ -88,7 +94,18 @@ void patch(char* place, Instruction instruction) {
   __builtin___clear_cache(place, place + sizeof instruction);
 }
 
-void patch(size_t block, Instruction instruction) { patch(library_base + offsets[block], instruction); }
+void patch(size_t block, Instruction instruction) {
+  char* place = code.place_of(addresses[block]);
+  if (place != nullptr && std::ranges::count(checkpoints, place, &Checkpoint::place) == 0) patch(place, instruction);
+}
+
+bool is_watched(uint8_t state) { return state == protocol::kWatchedUnseen || state == protocol::kWatchedSeen; }
+bool has_breakpoint(uint8_t state) { return state == 0 || is_watched(state); }
+
+void replant_watched() {
+  for (const uint32_t block : lifted) patch(size_t{block}, kTrap);
+  lifted.clear();
+}
 
 void record(uint32_t hit) {
   if (hits->count < protocol::Hits::kCapacity) hits->blocks[hits->count++] = hit;
@@ -115,9 +132,14 @@ void note_owner(uint32_t owner) {
   if (hits->count >= 2 && hits->blocks[hits->count - 2] == protocol::kOwnerFollows) hits->count -= 2;
   record(protocol::kOwnerFollows);
   record(owner);
+  if (std::exchange(last_owner, owner) != owner) replant_watched();
 }
 
 void pass_checkpoint(const Checkpoint& checkpoint, const ucontext_t& context) {
+  if (std::exchange(resumes_at_pass, false)) {
+    watch_owners(false);
+    return resume_trace();
+  }
   const bool is_leaving = checkpoint.argument == Checkpoint::kLeaving;
   const bool is_block = checkpoint.level == Checkpoint::selected_block;
   plant(checkpoint.level, is_leaving ? Side::entering : Side::leaving);
@@ -136,17 +158,24 @@ void on_trap(int signal, siginfo_t* info, void* raw_context) {
   const char* place = rewind_to_trap(context);
   const auto* checkpoint = std::ranges::find(checkpoints, place, &Checkpoint::place);
   if (checkpoint != std::end(checkpoints)) return pass_checkpoint(*checkpoint, context);
-  const auto offset = place - library_base;
-  const auto found = std::lower_bound(offsets.begin(), offsets.end(), offset);
-  const size_t block = found - offsets.begin();
-  if (found == offsets.end() || *found != offset || originals[block] == kTrap) {
+  const std::optional<uint32_t> address = code.address_of(place);
+  const auto found = std::ranges::lower_bound(addresses, address.value_or(0));
+  const size_t block = found - addresses.begin();
+  if (found == addresses.end() || *found != address || originals[block] == kTrap) {
     return on_other_trap(signal, info, raw_context);
   }
   patch(block, originals[block]);
+  uint8_t& state = seen_anywhere[block];
+  if (is_watched(state)) {
+    if (lifted.size() < kMostLifted) lifted.push_back(block);
+    if (stage == Stage::warming_up) return;
+    if (std::exchange(state, protocol::kWatchedSeen) == protocol::kWatchedUnseen) record(block);
+    return record(block + protocol::kWatchedHit);
+  }
   removed_here[block] = protocol::kSeen;
-  if (is_tracing) return is_dying ? void() : record(block);
-  if (seen_anywhere[block] != 0) return;
-  seen_anywhere[block] = stage == Stage::optimizing ? protocol::kSeenInOpt : protocol::kSeen;
+  if (is_tracing) return is_paused ? void() : record(block);
+  if (state != 0) return;
+  state = stage == Stage::optimizing ? protocol::kSeenInOpt : protocol::kSeen;
   if (stage != Stage::warming_up) record(block);
 }
 
@@ -155,54 +184,33 @@ void start_afresh(int /*signal*/) {
   follow_shared_map();
 }
 
-/// Moves the code to huge pages where the system has them. Planting copies all of it anyway, and on small pages each
-/// fork copies a large page table and each compile misses the TLB.
-void use_huge_pages(char* start, size_t size) {
-  constexpr size_t huge = 2 << 20;
-  const auto aligned = [](char* address) { return address + -reinterpret_cast<uintptr_t>(address) % huge; };
-  char* first = aligned(start);
-  const size_t length = size < 2 * huge ? 0 : (start + size - first) / huge * huge;
-  void* room = mmap(nullptr, length + huge, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (room == MAP_FAILED) return;
-  char* copy = aligned(static_cast<char*>(room));
-  if (madvise(copy, length, MADV_HUGEPAGE) == 0) {
-    std::memcpy(copy, first, length);
-    mremap(copy, length, length, MREMAP_MAYMOVE | MREMAP_FIXED, first);
-  }
-  munmap(room, length + huge);
-}
-
 }  // namespace
 
-void plant_breakpoints(const char* library, const char* blocks, const char* seen) {
-  link_map* loaded = nullptr;
-  void* handle = dlopen(library, RTLD_NOW | RTLD_NOLOAD);
-  if (dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&loaded)) != 0) return;
-  library_base = reinterpret_cast<char*>(loaded->l_addr);
+void plant_breakpoints(const char* blocks, const char* seen, std::string_view images, void* handle) {
   const auto all = map_file<uint32_t>(open(blocks, O_RDONLY), PROT_READ);
   seen_anywhere = map_file<uint8_t>(open(seen, O_RDWR), PROT_READ | PROT_WRITE);
   hits = map_file<protocol::Hits>(protocol::kHits, PROT_READ | PROT_WRITE).data();
   if (all.empty() || all.size() != seen_anywhere.size() || hits == nullptr) return;
-  const size_t first = all.front() & ~static_cast<size_t>(getpagesize() - 1);
-  const size_t size = all.back() + sizeof(Instruction) - first;
-  if (mprotect(library_base + first, size, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) return;
+  code.unlock(images);
+  if (code.is_empty()) return;
 
-  use_huge_pages(library_base + first, size);
-  offsets = all;
+  addresses = all;
+  lifted.reserve(kMostLifted);
   name_of_value = reinterpret_cast<decltype(name_of_value)>(dlsym(handle, "LLVMGetValueName"));
   for (Checkpoint& checkpoint : checkpoints) {
     auto* place = static_cast<char*>(dlsym(handle, checkpoint.symbol));
-    if (name_of_value == nullptr || place < library_base + first || place >= library_base + first + size) continue;
+    if (name_of_value == nullptr || !code.address_of(place)) continue;
     checkpoint.place = place;
     std::memcpy(&checkpoint.original, place, sizeof(Instruction));
   }
   removed_here.assign(seen_anywhere.begin(), seen_anywhere.end());
-  originals.resize(offsets.size());
-  for (size_t block = 0; block < offsets.size(); ++block) {
-    std::memcpy(&originals[block], library_base + offsets[block], sizeof(Instruction));
-    if (removed_here[block] == 0) patch(block, kTrap);
+  originals.resize(addresses.size());
+  for (size_t block = 0; block < addresses.size(); ++block) {
+    const char* place = code.place_of(addresses[block]);
+    if (place == nullptr) continue;
+    std::memcpy(&originals[block], place, sizeof(Instruction));
+    if (has_breakpoint(removed_here[block])) patch(block, kTrap);
   }
-  watch_owners(false);
 }
 
 void claim_trap_signal(SignalHandler otherwise) {
@@ -216,22 +224,22 @@ void claim_trap_signal(SignalHandler otherwise) {
 
 void follow_shared_map() {
   constexpr size_t chunk = 512;
-  for (size_t start = 0; start < offsets.size(); start += chunk) {
-    const size_t end = std::min(start + chunk, offsets.size());
+  for (size_t start = 0; start < addresses.size(); start += chunk) {
+    const size_t end = std::min(start + chunk, addresses.size());
     if (std::memcmp(&seen_anywhere[start], &removed_here[start], end - start) == 0) continue;
     for (size_t block = start; block < end; ++block) {
       if (seen_anywhere[block] == removed_here[block]) continue;
       removed_here[block] = seen_anywhere[block];
-      const bool is_checkpoint = std::ranges::count(checkpoints, library_base + offsets[block], &Checkpoint::place) > 0;
-      if (!is_checkpoint) patch(block, removed_here[block] == 0 ? kTrap : originals[block]);
+      patch(block, has_breakpoint(removed_here[block]) ? kTrap : originals[block]);
     }
   }
 }
 
 void watch(std::string_view what) {
-  if (offsets.empty()) return;
+  if (addresses.empty()) return;
   is_tracing = what == protocol::kTraceAll || what == protocol::kTraceLate;
   if (is_tracing) follow_shared_map();
+  replant_watched();
   watch_owners(what == protocol::kMarkOwners);
   if (what != protocol::kTraceLate) return;
   std::signal(SIGPROF, start_afresh);
@@ -239,18 +247,22 @@ void watch(std::string_view what) {
   setitimer(ITIMER_PROF, &once, nullptr);
 }
 
-void forget_trace() {
-  if (is_tracing) hits->count = 0;
+void pause_trace() { is_paused = true; }
+void resume_trace() { is_paused = false; }
+
+void pause_trace_until_first_pass() {
+  if (!is_tracing || checkpoints[0].place == nullptr) return;
+  is_paused = resumes_at_pass = true;
+  watch_owners(true);
 }
 
 void trace_stack(std::span<void* const> frames) {
   if (!is_tracing) return;
-  is_dying = true;
+  pause_trace();
   record(protocol::kStackFollows);
   for (void* frame : frames) {
     // A return address can be the first byte after its function.
-    const auto offset = static_cast<char*>(frame) - library_base - 1;
-    if (offset >= offsets.front() && offset <= offsets.back()) record(offset);
+    if (const auto address = code.address_of(static_cast<char*>(frame) - 1)) record(*address);
   }
 }
 

@@ -118,6 +118,7 @@ bool optimize(Handle module, const char* passes, Handle machine) {
   const Owned options(call<Handle>("LLVMCreatePassBuilderOptions"), {"LLVMDisposePassBuilderOptions"});
   call("LLVMPassBuilderOptionsSetSLPVectorization", options.get(), 1);
   auto* error = call<Handle>("LLVMRunPasses", module, passes, machine, options.get());
+  pause_trace();
   if (error == nullptr) return verify(module, "LLVM ERROR: Broken function found, compilation aborted!");
   char* message = call<char*>("LLVMGetErrorMessage", error);
   std::fprintf(stderr, "opt does not take these passes: %s\n", message);
@@ -180,12 +181,13 @@ class Target {
 
 }  // namespace
 
-void load_library(const char* path) {
+void* load_library(const char* path) {
   library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) {
     std::fprintf(stderr, "%s\n", dlerror());
     _exit(125);
   }
+  return library;
 }
 
 void register_targets() {
@@ -243,6 +245,7 @@ bool is_bitcode(std::string_view ir) { return ir.starts_with("BC\xC0\xDE") || ir
 
 bool compile(const Request& request, std::string& output, void (*after_opt)()) {
   using namespace protocol;
+  pause_trace();
   const Target target(request, request[kTriple].data());
   if (!target.exists()) return false;
   Owned context(call<Handle>("LLVMContextCreate"), {"LLVMContextDispose"});
@@ -253,11 +256,16 @@ bool compile(const Request& request, std::string& output, void (*after_opt)()) {
   if (!module) return false;
   if (asks_module) digits.back() = model_of(context.get(), module.get());
 
-  forget_trace();
   if (!request[kPasses].empty()) {
-    if (!optimize(module.get(), request[kPasses].data(), target.machine(kDigitsOfOpt))) return false;
+    Handle machine = target.machine(kDigitsOfOpt);
+    resume_trace();
+    if (!optimize(module.get(), request[kPasses].data(), machine)) return false;
     // The order of each value's uses is lost on the way from opt to llc, and decides ties in code generation.
     const Owned printed(call<char*>("LLVMPrintModuleToString", module.get()), {"LLVMDisposeMessage"});
+    if (request[kEmit] == "ir") {
+      output = static_cast<char*>(printed.get());
+      return true;
+    }
     module.reset();
     context.reset(call<Handle>("LLVMContextCreate"));
     module = parse(context.get(), static_cast<char*>(printed.get()));
@@ -267,6 +275,7 @@ bool compile(const Request& request, std::string& output, void (*after_opt)()) {
     }
     after_opt();
   }
+  resume_trace();
   char* message = nullptr;
   Handle code = nullptr;
   const int kind = request[kEmit] == "object" ? 1 : 0;

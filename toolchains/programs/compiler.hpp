@@ -12,8 +12,8 @@ namespace convfuzz::worker {
 /// Each field is followed by a NUL.
 using Request = std::array<std::string_view, protocol::kFields>;
 
-/// Ends the process when the library cannot be used.
-void load_library(const char* path);
+/// Gives its handle. Ends the process when the library cannot be used.
+void* load_library(const char* path);
 void register_targets();
 /// As `llc --version` lists them.
 void print_targets();

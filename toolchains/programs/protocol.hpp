@@ -26,6 +26,10 @@ struct Message {
 enum Field { kTriple, kCpu, kFeatures, kCodeGen, kPasses, kEmit, kWatch, kOption, kIr, kFields };
 /// In place of the last digit: the code model that the module's flags name, or else the default.
 constexpr char kModelOfModule = 'm';
+/// A fork server's request is kWatch, the input and the tool's flags. The input follows its length and a NUL, and the
+/// others are each ended by one. It reads what a worker's BLOCKS, SEEN and IMAGES hold from these variables.
+constexpr const char *kBlocksVariable = "CONVFUZZ_BLOCKS", *kSeenVariable = "CONVFUZZ_SEEN",
+                     *kImagesVariable = "CONVFUZZ_IMAGES";
 /// With this argument, a library, and `llc` or `opt`, a worker acts as that tool.
 constexpr const char* kAsTool = "--as-tool";
 
@@ -49,6 +53,10 @@ constexpr const char* kUnreadableOutput = "opt writes IR that llc cannot read";
 /// The shared map has a byte for each block: 0, or which stage ran it first.
 constexpr uint8_t kSeen = 1;
 constexpr uint8_t kSeenInOpt = 2;
+/// Or it says that the block is watched: it then fires for each owner anew, as a hit with kWatchedHit added.
+constexpr uint8_t kWatchedUnseen = 3, kWatchedSeen = 4;
+constexpr uint32_t kWatchedHit = 1 << 30;
+constexpr bool is_watched_hit(uint32_t hit) { return hit >> 30 == 1; }
 
 /// The blocks that a worker has been the first to run, since the parent last emptied this.
 struct Hits {

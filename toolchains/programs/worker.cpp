@@ -1,7 +1,7 @@
-// convfuzz-worker LIBRARY BLOCKS SEEN [LLC_FLAG...]
+// convfuzz-worker LIBRARY BLOCKS SEEN IMAGES [LLC_FLAG...]
 //
 // Loads one libLLVM and warms it up. A fork of it then compiles job after job; when that dies, another is forked.
-// BLOCKS and SEEN are the coverage files, or empty.
+// BLOCKS, SEEN and IMAGES are as CoverageFiles has them.
 //
 // convfuzz-worker --as-tool LIBRARY llc|opt [FLAG...]
 //
@@ -69,13 +69,14 @@ int main(int argc, char** argv) {
   // Giving memory back after each compile only makes the next one fault it in again.
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  load_library(argv[1]);
+  if (argc < 5) return 125;
+  void* library = load_library(argv[1]);
   std::vector<const char*> flags{"llc"};
-  flags.insert(flags.end(), argv + 4, argv + argc);
+  flags.insert(flags.end(), argv + 5, argv + argc);
   register_targets();
   set_options(flags);
   handle_crashes();
-  if (argv[2][0] != 0) plant_breakpoints(argv[1], argv[2], argv[3]);
+  if (argv[2][0] != 0) plant_breakpoints(argv[2], argv[3], argv[4], library);
   warm_up();
   for (const pid_t self = getpid();;) {
     follow_shared_map();

@@ -73,14 +73,7 @@ Execution read_end(int status, Overrun overrun) {
 }
 
 std::optional<NotRun> obstacle_to_running(std::string_view object, const Kernel& kernel) {
-  // Other systems that use ELF have other C libraries, and at times other conventions.
-  const std::vector<std::string> parts = split(kernel.configuration.triple, "-");
-  const auto is_plain = [](const std::string& part) {
-    return has(std::array{"unknown", "none", "pc", "linux", "gnu", "elf", "eabi", "musl"}, part);
-  };
-  const bool for_linux =
-      !parts.back().ends_with("32") && (has(parts, "linux") || std::all_of(parts.begin() + 1, parts.end(), is_plain));
-  if (!for_linux) return NotRun{Reason::other_system};
+  if (!can_run_on_linux(kernel.configuration.triple)) return NotRun{Reason::other_system};
   if (!Elf::recognizes(object)) return NotRun{Reason::no_object};
   const std::vector<std::string_view> needed = undefined_symbols(object);
   if (std::ranges::any_of(needed, is_float16_helper)) return NotRun{Reason::float16_helpers};

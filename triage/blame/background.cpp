@@ -40,7 +40,7 @@ std::vector<uint32_t> count_blocks(Tracer& tracer, Arch arch, Limits limits) {
 std::unordered_map<uint32_t, double> usual_blocks(Tracer& tracer, Arch arch, Limits limits) {
   const std::vector<uint32_t> flat =
       cached_numbers(tracer.toolchain(), fmt::format("usual-1-{}", name(arch)),
-                     [&](std::string_view) { return count_blocks(tracer, arch, limits); });
+                     [&] { return count_blocks(tracer, arch, limits); });
   std::unordered_map<uint32_t, double> shares(flat.size());
   for (size_t at = 0; at + 1 < flat.size(); at += 2) shares[flat[at]] = static_cast<double>(flat[at + 1]) / kEnough;
   return shares;

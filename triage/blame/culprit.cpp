@@ -228,9 +228,9 @@ std::optional<std::pair<KnownBug, Culprit>> recognize_shipped(const Failure& fai
 
 Culprit find_culprit(const Failure& failure, const std::deque<Variant>& variants) {
   const Toolchain& own = failure.toolchain;
-  if (!Worker::suits(own, {failure.kernel}))
-    return {.note = own.library.empty() ? "this LLVM has no shared library to trace"
-                                        : "only the stock tools take its flags, and they are not traced"};
+  if (!WarmCompiler::suits(own, {failure.kernel}))
+    return {.note = own.is_opaque() ? fmt::format("this LLVM cannot be traced: {}", kWhyOpaque)
+                                    : "only a fresh process takes its flags, and that is not traced"};
   Culprit culprit{.dag_combine = find_dag_combine(failure), .traced = with_symbols(own)};
   const auto on_traced = [&] {
     return Failure{failure.tools, *culprit.traced, failure.kernel, failure.signature, failure.limits};

@@ -135,7 +135,7 @@ void Investigator::limit(Investigation& investigation, const Incident& incident,
   // What is small from the start and takes this long is flaky, and will get little smaller.
   if (is_first && !is_endless(incident.outcome.verdict) && incident.kernel.ir.facts().kernel_instructions < kBloated)
     investigation.longest = kFirstPatience;
-  const bool is_hasty = is_first && !incident.toolchain->library.empty();
+  const bool is_hasty = is_first && !incident.toolchain->is_opaque();
   investigation.patience = is_last ? 0 : is_hasty ? kFirstPatience : investigation.longest;
   investigation.spares_shipped_bugs = true;
   investigation.is_stored = [this](const Cause& cause) {

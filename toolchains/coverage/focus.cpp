@@ -1,0 +1,147 @@
+#include "toolchains/coverage/focus.hpp"
+
+#include <list>
+#include <regex>
+
+#include "support/error.hpp"
+#include "support/text.hpp"
+#include "toolchains/binary/fingerprint.hpp"
+#include "toolchains/coverage/functions.hpp"
+#include "toolchains/coverage/library_cache.hpp"
+#include "toolchains/find/discover.hpp"
+
+namespace convfuzz {
+namespace {
+
+// Past this share of their functions, two builds were made in different ways or are far apart.
+constexpr double kMostChanged = 0.1;
+
+/// The functions of a toolchain with symbols.
+class Build {
+ public:
+  struct Function {
+    const CodeFile* image;
+    const Referents* referents;
+    const Referents::Function* own;
+
+    uint32_t address() const { return image->bias + own->symbol.st_value; }
+    Fingerprint fingerprint() const { return fingerprint_of(image->elf, *referents, own->symbol); }
+  };
+
+  explicit Build(const Toolchain& toolchain) : toolchain_(toolchain), images_(images_of(toolchain)) {
+    for (const CodeFile& image : images_) {
+      const Referents& referents = referents_.emplace_back(image.elf);
+      for (const Referents::Function& own : referents.functions()) functions_.push_back({&image, &referents, &own});
+    }
+  }
+
+  const std::vector<Function>& functions() const { return functions_; }
+  /// The name and the code of each.
+  std::vector<std::pair<uint64_t, uint32_t>> identities() const {
+    const std::vector<uint32_t> wholes = cached_numbers(toolchain_, "fingerprints-1", [&] {
+      std::vector<uint32_t> all;
+      for (const Function& function : functions_) all.push_back(function.fingerprint().whole);
+      return all;
+    });
+    std::vector<std::pair<uint64_t, uint32_t>> all;
+    for (size_t at = 0; at < functions_.size(); ++at) all.emplace_back(functions_[at].own->key, wholes.at(at));
+    return all;
+  }
+
+ private:
+  const Toolchain& toolchain_;
+  std::vector<CodeFile> images_;
+  std::list<Referents> referents_;
+  std::vector<Function> functions_;
+};
+
+/// Gathers the parts of each function under its name.
+class FocusBuilder {
+ public:
+  explicit FocusBuilder(const Toolchain& toolchain) : toolchain_(toolchain), table_(toolchain) {}
+
+  std::string name_of(const Build::Function& part) const { return table_.name(part.address()); }
+
+  /// `old_blocks` are the digests of the blocks that it had, if it is a changed one.
+  void add(const Build::Function& part, std::optional<std::multiset<uint32_t>> old_blocks) {
+    Focus::Function& function = by_name_[{name_of(part), part.image->bias}];
+    const size_t changed_before = function.changed.size();
+    const Fingerprint print = part.fingerprint();
+    for (const auto& [address, digest] : print.blocks) {
+      function.blocks.push_back(part.image->bias + address);
+      if (old_blocks && !old_blocks->extract(digest)) function.changed.push_back(function.blocks.back());
+    }
+    // Where blocks have only gone, or follow each other in another way, any of them may be what matters.
+    if (old_blocks && function.changed.size() == changed_before)
+      function.changed.insert(function.changed.end(), function.blocks.end() - std::ssize(print.blocks), function.blocks.end());
+  }
+
+  Focus finish() {
+    Focus focus{toolchain_};
+    for (auto& [key, function] : by_name_) {
+      function.name = key.first;
+      if (!function.blocks.empty()) focus.functions.push_back(std::move(function));
+    }
+    return focus;
+  }
+
+ private:
+  const Toolchain& toolchain_;
+  FunctionTable table_;
+  std::map<std::pair<std::string, uint32_t>, Focus::Function> by_name_;
+};
+
+}  // namespace
+
+std::vector<uint32_t> Focus::all(std::vector<uint32_t> Function::*blocks) const {
+  std::vector<uint32_t> addresses;
+  for (const Function& function : functions) std::ranges::copy(function.*blocks, std::back_inserter(addresses));
+  std::ranges::sort(addresses);
+  return addresses;
+}
+
+Focus focus_by_name(const Toolchain& toolchain, const std::string& pattern) try {
+  const std::regex wanted(pattern);
+  const std::optional<Toolchain> named = with_symbols(toolchain);
+  if (!named) return {toolchain};
+  const Build build(*named);
+  FocusBuilder builder(*named);
+  for (const Build::Function& function : build.functions()) {
+    // An instance of a template has the names of other functions in its own, and may be very long.
+    const std::string name = builder.name_of(function);
+    if (std::regex_search(name.substr(0, name.starts_with("std::") ? name.find('<') : 1000), wanted))
+      builder.add(function, std::nullopt);
+  }
+  return builder.finish();
+} catch (const std::regex_error& error) {
+  throw InputError(fmt::format("--focus {}: {}", pattern, error.what()));
+}
+
+BuildDifference compare_builds(const Toolchain& from, const Toolchain& to) {
+  const Build before(from), after(to);
+  const auto old_identities = before.identities(), new_identities = after.identities();
+  const std::set known(old_identities.begin(), old_identities.end());
+  std::vector<const Build::Function*> changed;
+  for (size_t at = 0; at < new_identities.size(); ++at) {
+    if (!known.contains(new_identities[at])) changed.push_back(&after.functions()[at]);
+  }
+  BuildDifference difference{{to}, new_identities.size(), changed.size()};
+  if (static_cast<double>(changed.size()) > kMostChanged * static_cast<double>(difference.functions)) return difference;
+
+  std::map<uint64_t, std::multiset<uint32_t>> old_blocks;
+  for (const Build::Function* function : changed) old_blocks[function->own->key];
+  const std::set kept(new_identities.begin(), new_identities.end());
+  std::set<std::pair<uint64_t, uint32_t>> counted;
+  for (size_t at = 0; at < old_identities.size(); ++at) {
+    const auto entry = old_blocks.find(old_identities[at].first);
+    if (entry == old_blocks.end() || kept.contains(old_identities[at]) || !counted.insert(old_identities[at]).second)
+      continue;
+    for (const Fingerprint::Block& block : before.functions()[at].fingerprint().blocks) entry->second.insert(block.digest);
+  }
+  FocusBuilder builder(to);
+  for (const Build::Function* function : changed) builder.add(*function, old_blocks[function->own->key]);
+  difference.changed = builder.finish();
+  return difference;
+}
+
+}  // namespace convfuzz
