@@ -36,6 +36,8 @@ void aim_gate(const Options& options, const Toolchain& from, const Toolchain& to
   plan.is_patch = difference.is_patch();
   if (!plan.is_patch)
     return not_aimed(fmt::format("the builds differ in {} of their {} functions", difference.differing, difference.functions));
+  if (!plan.focus && difference.renumbered > 0)
+    remarks.notes.push_back(fmt::format("{} functions that differ only in offsets and constants are not aimed at", difference.renumbered));
   if (!plan.focus) plan.focus = std::move(difference.changed);
 }
 

@@ -24,7 +24,7 @@ std::vector<FunctionReach> reach_of(const Focus& focus, std::span<const uint32_t
     if (all.empty() || all.back().name != reach.name) all.emplace_back();
     if (reach.blocks_reached >= all.back().blocks_reached) all.back() = std::move(reach);
   }
-  std::ranges::stable_partition(all, &FunctionReach::was_reached);
+  std::ranges::stable_sort(all, std::greater(), [](const FunctionReach& one) { return std::pair(one.was_reached(), one.changed); });
   return all;
 }
 

@@ -1,3 +1,4 @@
+#include "targets/versions.hpp"
 #include "generator/tiles/source.hpp"
 
 #include <fmt/format.h>
@@ -75,11 +76,12 @@ const Order& order() {
   return all;
 }
 
-/// Nothing for an operation that this version lacks.
+/// Nothing for an operation or a type that this version lacks.
 std::optional<Draft> draft_of(const Item& item, tile::Dialect dialect, Dice random) {
   const Type middle = item.first->result(item.type),
              last = item.second != nullptr ? item.second->result(middle) : middle;
   for (const Type type : {last, middle, item.type}) {
+    if (first_llvm(type) > dialect.version) return std::nullopt;
     if (type.is_float() && type.bits == 16) dialect.short_float = type.element();
   }
   for (const Operation* operation : {item.first, item.second}) {

@@ -12,6 +12,7 @@ namespace {
 /// One instruction, with its addresses taken out.
 struct Step {
   uint64_t address = 0;
+  uint32_t opcode = 0;
   uint64_t bits = 0;      ///< Stands for the rest of it.
   uint64_t referent = 0;  ///< What it calls or reads.
   uint64_t branch = 0;    ///< Where it leads in its own function, or 0.
@@ -29,7 +30,7 @@ class StepReader {
   StepReader(const Referents& referents, const Elf64_Sym& function) : referents_(referents), function_(function) {}
 
   Step read(bool is_x86, uint64_t address, std::string_view bytes, const Decoded& decoded) {
-    Step step{.address = address,
+    Step step{.address = address, .opcode = decoded.opcode,
               .is_call = decoded.is_call,
               .is_conditional = decoded.conditional,
               .goes_on = decoded.goes_on};
@@ -121,15 +122,16 @@ Fingerprint fingerprint_of(const Elf& elf, const Referents& referents, const Elf
     steps.push_back(reader.read(elf.is_x86(), extent.sh_addr + at, elf.content(extent).substr(at, decoded.length), decoded));
     steps.back().begins_block = follows_branch;
   });
-  uint64_t whole = 0;
+  uint64_t whole = 0, outline = 0;
   for (size_t at = 0; at < steps.size(); ++at) {
     Step& step = steps[at];
     if (step.sets_third_argument && leads_to_assertion(steps, at)) step.bits = 0;
     const size_t target = step.branch == 0 ? steps.size() : step_at(steps, step.branch);
     if (target < steps.size()) steps[target].begins_block = true;
     whole = mixed(mixed(mixed(whole, step.bits), step.referent), target);
+    outline = mixed(mixed(mixed(outline, step.opcode), step.referent), target);
   }
-  Fingerprint print{static_cast<uint32_t>(Random(whole).next())};
+  Fingerprint print{static_cast<uint32_t>(Random(whole).next()), static_cast<uint32_t>(Random(outline).next())};
   for (const Step& step : steps) {
     if (step.begins_block) print.blocks.push_back({static_cast<uint32_t>(step.address), 0});
     uint32_t& digest = print.blocks.back().digest;

@@ -12,6 +12,7 @@ struct Fingerprint {
   };
 
   uint32_t whole = 0;
+  uint32_t outline = 0;  ///< Without registers, offsets and constants.
   std::vector<Block> blocks;
 };
 

@@ -15,10 +15,13 @@ namespace {
 
 // Past this share of their functions, two builds were made in different ways or are far apart.
 constexpr double kMostChanged = 0.1;
+// A new member, virtual function or opcode changes a number in hundreds of functions, and the meaning of none.
+constexpr size_t kMostRenumbered = 20;
 
 /// The functions of a toolchain with symbols.
 class Build {
  public:
+  using Identity = std::pair<uint64_t, uint32_t>;
   struct Function {
     const CodeFile* image;
     const Referents* referents;
@@ -36,16 +39,31 @@ class Build {
   }
 
   const std::vector<Function>& functions() const { return functions_; }
-  /// The name and the code of each.
-  std::vector<std::pair<uint64_t, uint32_t>> identities() const {
-    const std::vector<uint32_t> wholes = cached_numbers(toolchain_, "fingerprints-1", [&] {
+  /// The name of each, with its whole fingerprint or with its outline.
+  std::vector<Identity> identities(bool in_outline) const {
+    const std::vector<uint32_t> prints = cached_numbers(toolchain_, "fingerprints-2", [&] {
       std::vector<uint32_t> all;
-      for (const Function& function : functions_) all.push_back(function.fingerprint().whole);
+      for (const Function& function : functions_) {
+        const Fingerprint print = function.fingerprint();
+        all.insert(all.end(), {print.whole, print.outline});
+      }
       return all;
     });
-    std::vector<std::pair<uint64_t, uint32_t>> all;
-    for (size_t at = 0; at < functions_.size(); ++at) all.emplace_back(functions_[at].own->key, wholes.at(at));
+    std::vector<Identity> all;
+    for (size_t at = 0; at < functions_.size(); ++at) all.emplace_back(functions_[at].own->key, prints.at(2 * at + (in_outline ? 1 : 0)));
     return all;
+  }
+
+  /// Its functions that the other build does not have.
+  std::vector<const Function*> beyond(const Build& other, bool in_outline) const {
+    const std::vector<Identity> own = identities(in_outline);
+    std::vector<Identity> known = other.identities(in_outline);
+    std::ranges::sort(known);
+    std::vector<const Function*> found;
+    for (size_t at = 0; at < own.size(); ++at) {
+      if (!std::ranges::binary_search(known, own[at])) found.push_back(&functions_[at]);
+    }
+    return found;
   }
 
  private:
@@ -119,24 +137,20 @@ Focus focus_by_name(const Toolchain& toolchain, const std::string& pattern) try 
 
 BuildDifference compare_builds(const Toolchain& from, const Toolchain& to) {
   const Build before(from), after(to);
-  const auto old_identities = before.identities(), new_identities = after.identities();
-  const std::set known(old_identities.begin(), old_identities.end());
-  std::vector<const Build::Function*> changed;
-  for (size_t at = 0; at < new_identities.size(); ++at) {
-    if (!known.contains(new_identities[at])) changed.push_back(&after.functions()[at]);
+  std::vector<const Build::Function*> changed = after.beyond(before, false);
+  BuildDifference difference{{to}, after.functions().size(), changed.size()};
+  if (auto reshaped = after.beyond(before, true); !reshaped.empty() && changed.size() > reshaped.size() + kMostRenumbered) {
+    difference.renumbered = changed.size() - reshaped.size();
+    changed = std::move(reshaped);
   }
-  BuildDifference difference{{to}, new_identities.size(), changed.size()};
   if (static_cast<double>(changed.size()) > kMostChanged * static_cast<double>(difference.functions)) return difference;
 
   std::map<uint64_t, std::multiset<uint32_t>> old_blocks;
-  for (const Build::Function* function : changed) old_blocks[function->own->key];
-  const std::set kept(new_identities.begin(), new_identities.end());
-  std::set<std::pair<uint64_t, uint32_t>> counted;
-  for (size_t at = 0; at < old_identities.size(); ++at) {
-    const auto entry = old_blocks.find(old_identities[at].first);
-    if (entry == old_blocks.end() || kept.contains(old_identities[at]) || !counted.insert(old_identities[at]).second)
-      continue;
-    for (const Fingerprint::Block& block : before.functions()[at].fingerprint().blocks) entry->second.insert(block.digest);
+  std::set<Build::Identity> counted;  // Static tools each have a copy.
+  for (const Build::Function* function : before.beyond(after, false)) {
+    const Fingerprint print = function->fingerprint();
+    if (!counted.emplace(function->own->key, print.whole).second) continue;
+    for (const Fingerprint::Block& block : print.blocks) old_blocks[function->own->key].insert(block.digest);
   }
   FocusBuilder builder(to);
   for (const Build::Function* function : changed) builder.add(*function, old_blocks[function->own->key]);

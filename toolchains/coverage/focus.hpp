@@ -27,6 +27,7 @@ struct BuildDifference {
   Focus changed;  ///< Of the new one. It has no functions when too many differ.
   size_t functions = 0;
   size_t differing = 0;
+  size_t renumbered = 0;  ///< Those of them that are left out, since only their offsets and constants differ.
 
   bool is_patch() const { return !changed.functions.empty(); }
 };
