@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "cli/focus.hpp"
 #include "cli/command.hpp"
+#include "cli/focus.hpp"
 #include "cli/near.hpp"
 #include "cli/summary.hpp"
 #include "support/error.hpp"
@@ -59,9 +59,13 @@ Plan plan_of(const Options& options, Remarks& remarks) {
     const std::vector<fs::path> files = find_inputs(options.inputs, remarks);
     keep_near(files, options, plan.toolchains, plan.setup, remarks);
     print_remarks(remarks);
-    const auto is_unusable = [&](const fs::path& file) { return std::ranges::count(remarks.errors, file, &Remarks::Error::file) > 0; };
-    if (!remarks.errors.empty() && std::ranges::all_of(files, is_unusable)) throw InputError("none of the files can be used");
-    if (std::ranges::all_of(plan.setup.targets, is_unknown)) throw MachineError("no chosen LLVM knows the target of the files");
+    const auto is_unusable = [&](const fs::path& file) {
+      return std::ranges::count(remarks.errors, file, &Remarks::Error::file) > 0;
+    };
+    if (!remarks.errors.empty() && std::ranges::all_of(files, is_unusable))
+      throw InputError("none of the files can be used");
+    if (std::ranges::all_of(plan.setup.targets, is_unknown))
+      throw MachineError("no chosen LLVM knows the target of the files");
     return plan;
   }
   if (!options.llc_flags.empty()) throw InputError("fuzz takes flags after -- only for the files that it is given");
@@ -99,7 +103,8 @@ ExitCode fuzz(const Options& options) {
   const Store store = Store::open(plan.store);
   const Overview overview(store);
   const Tally tally = overview.total({&run, 1});
-  const std::vector<FunctionReach> focus = plan.focus ? reach_of(*plan.focus, standing.reached) : std::vector<FunctionReach>();
+  const std::vector<FunctionReach> focus =
+      plan.focus ? reach_of(*plan.focus, standing.reached) : std::vector<FunctionReach>();
   if (options.json) {
     Json json = summary_json(store, overview, tally, run.seconds);
     for (Json& finding : json["findings"])
@@ -117,7 +122,8 @@ ExitCode fuzz(const Options& options) {
     for (const std::string& line : describe_focus(focus)) fmt::print("{}\n", line);
     print_findings(store, overview, tally);
   }
-  if (!remarks.errors.empty()) throw InputError(fmt::format("{} of the files could not be used", remarks.errors.size()));
+  if (!remarks.errors.empty())
+    throw InputError(fmt::format("{} of the files could not be used", remarks.errors.size()));
   if (options.only_new ? !standing.new_findings.empty() : !std::ranges::all_of(overview.findings, &Finding::fixed))
     return kBroken;
   const std::string shortfall = shortfall_of_plan(plan, focus, tally);

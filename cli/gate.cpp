@@ -1,8 +1,8 @@
 #include <random>
 #include <ranges>
 
-#include "cli/focus.hpp"
 #include "cli/command.hpp"
+#include "cli/focus.hpp"
 #include "cli/gate_output.hpp"
 #include "cli/near.hpp"
 #include "cli/summary.hpp"
@@ -105,8 +105,8 @@ void write_known(KnownFailures& known, const std::string& file, const GateResult
 }
 
 /// Minimizes what is broken and not known by its path, and then fuzzes.
-void look_further(Gate& gate, const std::optional<Plan>& plan, const KnownFailures& known,
-                  GateResult& result, StatusLine& status) {
+void look_further(Gate& gate, const std::optional<Plan>& plan, const KnownFailures& known, GateResult& result,
+                  StatusLine& status) {
   result.settle(known);
   for (Comparison& comparison : result.comparisons) {
     if (!comparison.failure || comparison.regression() == nullptr) continue;

@@ -1,4 +1,3 @@
-#include "cli/focus.hpp"
 #include "cli/gate_output.hpp"
 
 #include <fmt/ranges.h>
@@ -8,6 +7,7 @@
 #include <ranges>
 #include <sstream>
 
+#include "cli/focus.hpp"
 #include "cli/summary.hpp"
 #include "cli/sweep.hpp"
 #include "gate/remedies.hpp"
@@ -80,7 +80,8 @@ std::string headline(const GateResult& result) {
     more += fmt::format(" with {} failures, {} of them on both sides", result.fuzzed->failures,
                         result.fuzzed->failing_in_both);
   if (result.review && result.review->is_patch)
-    more += fmt::format("; {} of {} compiled differently, {} to longer code", result.fuzzed->differing, result.fuzzed->compared, result.fuzzed->grown);
+    more += fmt::format("; {} of {} compiled differently, {} to longer code", result.fuzzed->differing,
+                        result.fuzzed->compared, result.fuzzed->grown);
   if (const auto strips = std::ranges::count_if(result.comparisons, ran_a_strip); strips > 0)
     more = fmt::format(", {} of them on a strip{}", strips, more);
   if (const NotRunCounts counts = result.not_run(); !counts.empty()) more += "; not run: " + describe(counts);
@@ -116,7 +117,8 @@ std::vector<std::pair<std::string, std::vector<std::string>>> caveats(const Gate
     if (count > 0) all.emplace_back(fmt::format("{} ({})", heading, count), std::move(items));
   };
   if (const auto& review = result.review)
-    add(review->functions.front().changed > 0 ? "Changed functions" : "Focus", describe_focus(review->functions), kMostListed);
+    add(review->functions.front().changed > 0 ? "Changed functions" : "Focus", describe_focus(review->functions),
+        kMostListed);
   add("Warning: compiled, and not run", unrun, kMostListed);
   add("Run only in part", partly, SIZE_MAX);
   add("Not checked; mend these, or accept them with --known FILE --write-known", unchecked, SIZE_MAX);
@@ -182,9 +184,12 @@ Json gate_json(const GateResult& result) {
   }
   if (result.review) json["focus"] = focus_json(result.review->functions);
   if (result.review && result.review->is_patch) {
-    json["fuzzed"].update({{"compared", result.fuzzed->compared}, {"differing", result.fuzzed->differing}, {"grown", result.fuzzed->grown}});
+    json["fuzzed"].update({{"compared", result.fuzzed->compared},
+                           {"differing", result.fuzzed->differing},
+                           {"grown", result.fuzzed->grown}});
     json["grown"] = Json::array();
-    for (const auto& [test, before, after] : result.review->grown) json["grown"].push_back({{"ir", test}, {"from", before}, {"to", after}});
+    for (const auto& [test, before, after] : result.review->grown)
+      json["grown"].push_back({{"ir", test}, {"from", before}, {"to", after}});
   }
   for (const auto& [comparison, why] : left_unrun(result))
     json["not_executed"].push_back({{"file", comparison->file},
@@ -237,6 +242,7 @@ std::string gate_text(const GateResult& result, bool for_terminal) {
     text += fmt::format("Cause {}: {}\n{}  began in {}; see {}\n", finding.id, finding.title, diagnosis(finding, "  "),
                         began_in(finding), (finding_folder(result, finding.id) / "report.md").string());
   }
+  text += hint_for_names(result.findings);
   for (const Growth& growth : grown_in(result) | std::views::take(1))
     text += fmt::format("{}:\n  {}\n", growth_heading(growth), fmt::join(lines(trim(growth.test)), "\n  "));
   for (const auto& [heading, items] : caveats(result))

@@ -3,12 +3,15 @@
 #include <fmt/ranges.h>
 
 #include "cli/page/plots.hpp"
+#include "cli/page/waiting.hpp"
+#include "cli/summary.hpp"
 #include "cli/sweep.hpp"
 #include "cli/terminal.hpp"
 #include "corpus/store/merge.hpp"
 #include "kernel/lit.hpp"
 #include "page_assets.hpp"
 #include "support/error.hpp"
+#include "support/markup.hpp"
 #include "support/text.hpp"
 
 namespace convfuzz::cli {
@@ -18,45 +21,36 @@ using VersionColumns = std::set<std::string, ByVersion>;
 
 constexpr size_t kLongestShownReproducer = size_t{32} << 10;
 
-/// Safe in an element and in a quoted attribute.
-std::string html_text(std::string_view text) {
-  std::string safe;
-  for (const char c : text) {
-    switch (c) {
-      case '&': safe += "&amp;"; break;
-      case '<': safe += "&lt;"; break;
-      case '>': safe += "&gt;"; break;
-      case '"': safe += "&quot;"; break;
-      default: safe += c;
-    }
-  }
-  return safe;
-}
-
 std::string with_thousands(int64_t number) {
   std::string digits = std::to_string(number);
   for (auto at = std::ssize(digits) - 3; at > (number < 0 ? 1 : 0); at -= 3) digits.insert(at, ",");
   return digits;
 }
 
+/// It is open, and none of the bugs that convfuzz ships.
+bool is_new(const Finding& finding) { return !finding.fixed && !finding.known; }
+
 std::string page_totals(std::span<const Finding> findings, std::span<const Run> runs, const Tally& tally) {
   const auto fixed = std::ranges::count(findings, true, &Finding::fixed);
   double seconds = 0;
   for (const Run& run : runs) seconds += run.seconds;
-  const std::pair<const char*, std::string> totals[] = {{"open findings", with_thousands(std::ssize(findings) - fixed)},
-                                                        {"fixed", with_thousands(fixed)},
-                                                        {"cases", with_thousands(tally.cases)},
-                                                        {"tiles", with_thousands(tally.tiles)},
-                                                        {"compiles", with_thousands(tally.compiles)},
-                                                        {"executed", with_thousands(tally.executed)},
-                                                        {"campaigns", with_thousands(std::ssize(runs))},
-                                                        {"fuzzed for", rough_duration(seconds)}};
+  const std::pair<const char*, std::string> totals[] = {
+      {"open findings", with_thousands(std::ssize(findings) - fixed)},
+      {"new of those", with_thousands(std::ranges::count_if(findings, is_new))},
+      {"fixed", with_thousands(fixed)},
+      {"cases", with_thousands(tally.cases)},
+      {"tiles", with_thousands(tally.tiles)},
+      {"compiles", with_thousands(tally.compiles)},
+      {"executed", with_thousands(tally.executed)},
+      {"campaigns", with_thousands(std::ssize(runs))},
+      {"fuzzed for", rough_duration(seconds)}};
   std::string html = R"(<dl class="totals">)";
   for (const auto& [label, value] : totals) html += fmt::format("<div><dt>{}</dt><dd>{}</dd></div>", label, value);
   return html + "</dl>\n";
 }
 
-std::string page_warnings(const Store& store, std::span<const Run> runs, const Tally& tally) {
+std::string page_warnings(const Store& store, std::span<const Finding> findings, std::span<const Run> runs,
+                          const Tally& tally) {
   std::string html;
   const auto warn = [&](const std::string& text) { html += fmt::format("<p class=\"warning\">{}</p>\n", text); };
   if (const auto missing = missing_shards(runs); !missing.empty())
@@ -64,10 +58,14 @@ std::string page_warnings(const Store& store, std::span<const Run> runs, const T
   if (const auto open = std::ranges::count(runs, false, &Run::finished))
     warn(fmt::format("Campaigns still running, or killed: {}.", open));
   if (const size_t waiting = list_folder(store.pending()).size(); waiting > 0)
-    warn(fmt::format("Suspected failures that wait for the next campaign: {}.", waiting));
+    warn(fmt::format(R"(<a href="#waiting">Suspected failures that wait for the next campaign</a>: {}.)", waiting));
+  if (const std::string hint = hint_for_names(findings); !hint.empty()) warn(html_text(trim(hint)) + ".");
   if (tally.machine_errors > 0)
     warn(fmt::format("Failures of the machine, which are not findings: {}.", tally.machine_errors));
-  if (!tally.not_run.empty()) warn(fmt::format("Compiled and not run: {}.", describe(tally.not_run)));
+  std::vector<std::string> reasons;
+  for (const auto& [reason, count] : tally.not_run)
+    reasons.push_back(fmt::format("{} since {}", with_thousands(count), html_text(NotRun{reason}.text())));
+  if (!reasons.empty()) warn(fmt::format("Compiled and not run: {}.", fmt::join(reasons, "; ")));
   if (tally.invalid > 0)
     warn(fmt::format("Generated kernels that LLVM refused, a bug in convfuzz: {}.", tally.invalid));
   return html;
@@ -106,6 +104,7 @@ std::string page_filters(std::span<const Finding> findings) {
     return html + "</select></label>";
   };
   return fmt::format(R"(<div id="filters" hidden>{}{}<label>Search <input id="search" type="search"></label>)"
+                     R"(<label><input id="hide-known" type="checkbox"> Hide known</label>)"
                      R"(<span id="shown" class="faint" role="status"></span></div>)",
                      menu("Architecture", "arch", arches), menu("Verdict", "verdict", verdicts));
 }
@@ -136,11 +135,12 @@ std::string finding_detail(const Store& store, const Finding& finding) {
     if (symptom != finding.symptoms.end()) symptoms += fmt::format("{}: {}\n", version, symptom->second);
   }
   if (finding.known) section("Known", finding.known->file + " " + finding.known->url);
-  section("Suspects",
-          finding.suspects.empty() ? finding.suspects_note : fmt::format("{}", fmt::join(finding.suspects, "\n")));
+  section("Suspects", finding.suspects.empty() ? finding.suspects_note
+                                               : fmt::format("{}", fmt::join(suspects_in_words(finding), "\n")));
   if (finding.cpus)
     section("CPUs that it hits",
             finding.cpus->empty() ? "None with default flags." : fmt::format("{}", fmt::join(*finding.cpus, " ")));
+  section("CPUs that were not tried", fmt::format("{}", fmt::join(finding.untried_cpus, " ")));
   section("Pass", finding.pass);
   section("Inputs and results", finding.evidence.lanes);
   html += R"(<div class="sides">)";
@@ -161,13 +161,15 @@ std::string finding_detail(const Store& store, const Finding& finding) {
 std::string finding_row(const Finding& finding, const VersionColumns& columns, const Tally& tally) {
   const auto hits = tally.hits.find(finding.id);
   std::string html = fmt::format(
-      R"(<summary class="row"><span title="{0}">{1}{0}</span><span title="{4}">{4}</span><span>{2}</span><span>{5}</span><span>{3}</span>)",
+      R"(<summary class="row"><span>{1}{0}</span><span>{4}</span><span>{2}</span><span>{5}</span><span>{3}</span>)",
       html_text(finding.title),
-      finding.fixed   ? "<b>fixed</b> "
-      : finding.known ? "<b>known</b> "
-                      : "",
+      fmt::format("<b>{}</b> {}",
+                  finding.fixed   ? "fixed"
+                  : finding.known ? "known"
+                                  : "new",
+                  finding.ordinary ? "<i>ordinary</i> " : ""),
       name(finding.arch), with_thousands(hits == tally.hits.end() ? 1 : std::max<int64_t>(1, hits->second)),
-      html_text(finding.suspects.empty() ? "" : finding.suspects.front()),
+      html_text(finding.suspects.empty() ? "" : suspects_in_words(finding).front()),
       finding.cpus ? std::to_string(finding.cpus->size()) : "");
   for (const std::string& version : columns) {
     const auto tried = finding.versions.find(version);
@@ -191,13 +193,17 @@ std::string findings_grid(const Store& store, std::span<const Finding> findings,
 
   std::string html = page_filters(findings);
   html +=
-      R"(<div id="grid"><div class="row heading"><span>By harm, against LLVM versions</span><span>Suspect</span><span>Arch</span><span>CPUs</span><span>Hits</span>)";
+      R"(<div id="grid"><div class="row heading"><span>New first, and then by harm</span><span>Suspect</span><span>Arch</span><span>CPUs</span><span>Hits</span>)";
   for (const std::string& version : columns) html += fmt::format("<span>{}</span>", html_text(version));
   html += "</div>\n";
-  for (const Finding& finding : findings) {
-    html += fmt::format("<details class=\"finding\" id=\"f-{}\" data-arch=\"{}\" data-verdicts=\"{}\">{}{}</details>\n",
-                        html_text(finding.id), name(finding.arch), fmt::join(failing_verdicts(finding), " "),
-                        finding_row(finding, columns, tally), finding_detail(store, finding));
+  for (const bool wants_new : {true, false}) {
+    for (const Finding& finding : findings) {
+      if (is_new(finding) != wants_new) continue;
+      html += fmt::format(
+          "<details class=\"finding\" id=\"f-{}\" data-arch=\"{}\" data-verdicts=\"{}\"{}>{}{}</details>\n",
+          html_text(finding.id), name(finding.arch), fmt::join(failing_verdicts(finding), " "),
+          finding.known ? " data-known" : "", finding_row(finding, columns, tally), finding_detail(store, finding));
+    }
   }
   return html + fmt::format(R"(</div><button id="more" hidden>Show more</button><script>{}</script>)", kPageScript);
 }
@@ -210,16 +216,18 @@ std::string render_html(const Store& store, std::span<const Finding> findings, s
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <title>convfuzz: {0}</title><style>{1}</style></head>
 <body><h1>convfuzz <span class="faint">{0}</span></h1>
-{2}{3}<div class="plots">{4}{5}{6}</div>
-{8}
-<h2>Findings</h2>
+{2}{3}<h2>Findings</h2>
 {7}
+{9}
+<h2>Campaigns</h2>
+<div class="plots">{4}{5}{6}</div>
+{8}
 </body></html>
 )",
                      html_text(fs::weakly_canonical(store.root()).filename().string()), kPageStyle,
-                     page_totals(findings, runs, tally), page_warnings(store, runs, tally), coverage_plot(runs),
-                     findings_plot(findings, runs), time_plot(tally), findings_grid(store, findings, tally),
-                     sources_table(tally));
+                     page_totals(findings, runs, tally), page_warnings(store, findings, runs, tally),
+                     coverage_plot(runs), findings_plot(findings, runs), time_plot(tally),
+                     findings_grid(store, findings, tally), sources_table(tally), waiting_table(store));
 }
 
 }  // namespace convfuzz::cli

@@ -42,7 +42,7 @@ class MinimizeCommand {
     if (const auto strip = inputs_.front().strip) inputs_.push_back(*strip);
     print_remarks(remarks);
     std::error_code missing;
-    for (const char* name : {"repro.ll", "original.ll", "case.json", "smallest-case.json"}) {
+    for (const char* name : {"repro.ll", "original.ll", "test.ll", "case.json", "smallest-case.json"}) {
       if (fs::equivalent(file_, out_ / name, missing))
         throw InputError(fmt::format("--out {} would overwrite the input", options.out));
     }
@@ -63,7 +63,7 @@ class MinimizeCommand {
   void require_room() const {
     results_.require_free("repro.ll");
     if (!options_.test.empty()) return;
-    for (const char* name : {"repro.sh", "bisect.sh", "report.md", "original.ll", "finding.json"})
+    for (const char* name : {"repro.sh", "bisect.sh", "report.md", "original.ll", "test.ll", "finding.json"})
       results_.require_free(name);
     for (const char* name : {"case.json", "smallest-case.json"}) {
       if (inputs_.front().kernel.source) results_.require_free(name);
@@ -178,6 +178,7 @@ class MinimizeCommand {
     if (is_wrong && !finding.proven && !finding.passes_anywhere())
       fmt::print("It is not shrunk, since that needs a version that is right on it: add one to --llvm\n");
     fmt::print("{}", diagnosis(finding));
+    fmt::print("{}", hint_for_names({&finding, 1}));
     if (!finding.workaround.empty()) fmt::print("Workaround: {}\n", finding.workaround);
     fmt::print("{} instructions after {} attempts; see {}\n", finding.instructions, investigation.attempts(),
                (out_ / "report.md").string());

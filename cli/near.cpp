@@ -60,11 +60,13 @@ void keep_near(const std::vector<fs::path>& files, const Options& options, std::
         const Kernel& kernel = input.kernel;
         const auto lacks_it = [&](const Toolchain& toolchain) { return lacks(toolchain, kernel).has_value(); };
         if (keeps_own && std::ranges::all_of(toolchains, lacks_it))
-          remarks.notes.push_back(fmt::format("{}: no chosen LLVM has {}", input.label(), *lacks(toolchains.back(), kernel)));
+          remarks.notes.push_back(
+              fmt::format("{}: no chosen LLVM has {}", input.label(), *lacks(toolchains.back(), kernel)));
         // Code for another system is only compiled, so its relatives are also compiled for Linux, where they can run.
         Kernel for_linux = kernel;
         for_linux.configuration.triple = default_triple(kernel.configuration.arch());
-        if (!kernel.source && !can_run_on_linux(kernel.configuration.triple) && !has_32_bit_pointers(kernel.configuration.triple))
+        if (!kernel.source && !can_run_on_linux(kernel.configuration.triple) &&
+            !has_32_bit_pointers(kernel.configuration.triple))
           add_code(for_linux, keeps_own, setup);
         target_for(kernel, keeps_own, setup);
         if (kernel.source ? setup.seeds.size() == kMostSeeds : (bytes += kernel.ir.text().size()) > kMostIrBytes) {

@@ -7,6 +7,7 @@
 #include "cli/html.hpp"
 #include "cli/sweep.hpp"
 #include "support/text.hpp"
+#include "triage/blame/suspect.hpp"
 
 namespace convfuzz::cli {
 namespace {
@@ -38,16 +39,32 @@ std::string status_text(const Standing& standing) {
 Json finding_json(const Finding& finding, const fs::path& folder) {
   const Json record = to_record(finding);
   Json json;
-  for (const char* key :
-       {"id",           "title",       "verdict",  "arch",          "reproducer",   "versions", "first_bad",
-        "first_fixed",  "fixed",       "flaky",    "rate",          "instructions", "pass",     "workaround",
-        "regressed_in", "dag_combine", "suspects", "suspects_note", "cpus",         "known"}) {
+  for (const char* key : {"id",        "title",        "verdict",      "arch",        "reproducer", "versions",
+                          "first_bad", "first_fixed",  "fixed",        "flaky",       "rate",       "instructions",
+                          "pass",      "workaround",   "regressed_in", "dag_combine", "suspects",   "suspects_note",
+                          "cpus",      "cpus_untried", "ordinary",     "known"}) {
     json[key] = record[key];
   }
   if (finding.verdict == Verdict::wrong) json.update({{"proven", finding.proven}, {"detail", finding.doubt}});
   if (finding.cut_out) json["cut_out"] = true;
   json["reproducer"] = fs::absolute(folder / "repro.ll").lexically_normal();
   return json;
+}
+
+std::vector<std::string> suspects_in_words(const Finding& finding) {
+  std::vector<std::string> all;
+  for (const std::string& suspect : finding.suspects) {
+    if (std::string words = suspect_in_words(suspect); !has(all, words)) all.push_back(std::move(words));
+  }
+  return all;
+}
+
+std::string hint_for_names(std::span<const Finding> findings) {
+  for (const Finding& finding : findings) {
+    if (std::ranges::any_of(finding.suspects, is_address) && contains(finding.suspects_note, "toolchains install"))
+      return fmt::format("Some suspects have no name, since {}\n", finding.suspects_note);
+  }
+  return {};
 }
 
 std::string diagnosis(const Finding& finding, std::string_view indent) {
@@ -58,14 +75,11 @@ std::string diagnosis(const Finding& finding, std::string_view indent) {
   };
   line("Pass", finding.pass);
   line(finding.suspects.empty() ? "No suspects" : "Suspects",
-       finding.suspects.empty() ? finding.suspects_note : fmt::format("{}", fmt::join(finding.suspects, ", ")));
-  if (const auto& cpus = finding.cpus) {
-    const std::string more = cpus->size() > most_cpus ? fmt::format(" and {} more", cpus->size() - most_cpus) : "";
-    line("CPUs",
-         cpus->empty()
-             ? "none with default flags"
-             : fmt::format("{}{}", fmt::join(std::span(*cpus).first(std::min(cpus->size(), most_cpus)), ", "), more));
-  }
+       finding.suspects.empty() ? finding.suspects_note
+                                : fmt::format("{}", fmt::join(suspects_in_words(finding), ", ")));
+  if (const auto& cpus = finding.cpus)
+    line("CPUs", cpus->empty() ? "none with default flags" : list_some(*cpus, most_cpus));
+  line("CPUs not tried", list_some(finding.untried_cpus, most_cpus / 2));
   if (finding.known) line("Known", finding.known->file + " " + finding.known->url);
   return text;
 }
@@ -94,13 +108,14 @@ void print_findings(const Store& store, const Overview& overview, const Tally& t
     std::string note = finding.fixed ? " (fixed)" : finding.rate < 1 ? " (flaky)" : "";
     if (const auto joined = overview.joined.find(finding.id); joined != overview.joined.end())
       note += fmt::format(" (+{} joined)", joined->second.size());
-    if (!finding.suspects.empty()) note += fmt::format(" [{}]", finding.suspects.front());
+    if (!finding.suspects.empty()) note += fmt::format(" [{}]", suspect_in_words(finding.suspects.front()));
     if (finding.known) note += fmt::format(" (known: {})", finding.known->file);
     rows.push_back({finding.id, painted(finding.verdict), std::to_string(hits_of(finding, tally)),
                     finding.cpus ? std::to_string(finding.cpus->size()) : "", finding.regressed_in(),
                     finding.first_fixed(), finding.title + note});
   }
   if (!findings.empty()) print_table(rows);
+  fmt::print("{}", hint_for_names(findings));
   for (const std::string& sentence : describe_sweep(tally)) fmt::print("{}\n", sentence);
   fmt::print("{}; {} findings in {}\n", describe(tally), findings.size(), (store.root() / "findings").string());
   if (const size_t waiting = list_folder(store.pending()).size(); waiting > 0)

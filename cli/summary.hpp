@@ -12,6 +12,9 @@ namespace convfuzz::cli {
 
 /// The public JSON of a finding whose files are in `folder`.
 Json finding_json(const Finding& finding, const fs::path& folder);
+std::vector<std::string> suspects_in_words(const Finding& finding);
+/// A line that says how to get names, if some suspect of these is an address for want of a twin.
+std::string hint_for_names(std::span<const Finding> findings);
 /// A line each for its pass, its suspects, the CPUs that it hits and the shipped bug that it is.
 std::string diagnosis(const Finding& finding, std::string_view indent = "");
 /// The JSON that `fuzz`, `merge` and `report` share.

@@ -1,9 +1,9 @@
-#include "kernel/widths.hpp"
 #include "corpus/inputs.hpp"
 
 #include "corpus/store/store.hpp"
 #include "generator/cases/generator.hpp"
 #include "kernel/lit.hpp"
+#include "kernel/widths.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 #include "toolchains/calls/suite.hpp"
@@ -115,7 +115,8 @@ std::vector<Input> load_ir(const fs::path& file, const InputOptions& options, st
       !facts.targets.empty() && std::ranges::none_of(facts.targets, &std::string::empty, &ir::OwnTarget::cpu);
   const std::vector<ir::Code> parts = options.make_calls ? split_by_width(code) : std::vector{code};
   if (parts.size() > 1)
-    remarks.notes.push_back(fmt::format("{}: its functions are for {} SVE widths, and each width has a result", file.string(), parts.size()));
+    remarks.notes.push_back(fmt::format("{}: its functions are for {} SVE widths, and each width has a result",
+                                        file.string(), parts.size()));
   std::vector<Input> inputs;
   for (auto& [line, configuration] : lines.runs) {
     if (line == 0 && !options.opt.empty()) configuration.opt = {options.opt};

@@ -1,6 +1,7 @@
 #include "corpus/shipped.hpp"
 
 #include "kernel/lit.hpp"
+#include "targets/features.hpp"
 #include "toolchains/process/process.hpp"
 
 namespace convfuzz {
@@ -8,7 +9,10 @@ namespace convfuzz {
 std::optional<Kernel> ShippedBug::moved_to(const Target& target) const {
   if (target.arch != kernel.configuration.arch()) return std::nullopt;
   if (target.fixed) {
-    std::optional<Kernel> moved = kernel.on_cpu(target.fixed->cpu);
+    const std::string& cpu = target.fixed->cpu;
+    const bool fits_any = !kernel.ir.facts().scalable && !kernel.ir.facts().streaming;
+    std::optional<Kernel> moved =
+        fits_any && find_cpu(target.arch, cpu) == nullptr ? kernel.moved_to(cpu) : kernel.on_cpu(cpu);
     if (moved) moved->configuration.features = target.fixed->features;
     return moved;
   }

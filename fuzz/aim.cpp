@@ -40,7 +40,8 @@ double Aim::note(const Sighting& sighting, const std::function<Parent()>& as_par
     const bool is_kept = lot < kLeastChanceToBeKept || static_cast<double>(lot) * goal.hits < 1000.0 * kParentsOfGoal;
     if (!as_parent || !is_kept) return;
     if (!parent) parent = std::make_shared<const Parent>(as_parent());
-    (goal.parents.size() < kParentsOfGoal ? goal.parents.emplace_back() : goal.parents[random.below(kParentsOfGoal)]) = parent;
+    (goal.parents.size() < kParentsOfGoal ? goal.parents.emplace_back() : goal.parents[random.below(kParentsOfGoal)]) =
+        parent;
   };
   for (const uint32_t block : sighting.blocks) meet(kind_of(block), block);
   if (sighting.difference) meet(difference, *sighting.difference);
@@ -54,7 +55,9 @@ double Aim::note(const Sighting& sighting, const std::function<Parent()>& as_par
 
 std::shared_ptr<const Aim::Parent> Aim::choose(Random& random) {
   // Each candidate runs a race in which its time is exponential, and the weights are the rates.
-  const auto time_of = [&](double weight) { return -std::log(static_cast<double>(random.below(1 << 30) + 1) / (1 << 30)) / weight; };
+  const auto time_of = [&](double weight) {
+    return -std::log(static_cast<double>(random.below(1 << 30) + 1) / (1 << 30)) / weight;
+  };
   std::pair<double, Goal*> chosen{HUGE_VAL, nullptr};
   for (size_t kind = 0; kind < kKinds; ++kind) {
     std::pair<double, Goal*> best{HUGE_VAL, nullptr};
@@ -74,7 +77,8 @@ double Aim::share_to_test(const Configuration& configuration) const {
   if (own == routes_.end() || own->second.kernels < kTrialKernels) return 1;
   // Rare blocks are met by chance, so a route is held only to a part of the best one's rate.
   double bar = 0;
-  for (const Account& route : routes_ | std::views::values) bar = std::max(bar, 0.1 * route.worth / (route.kernels + kTrialKernels));
+  for (const Account& route : routes_ | std::views::values)
+    bar = std::max(bar, 0.1 * route.worth / (route.kernels + kTrialKernels));
   return bar == 0 ? 1 : std::clamp(own->second.worth / own->second.kernels / bar, kLeastShare, 1.0);
 }
 

@@ -62,7 +62,9 @@ class Aim {
   using Route = std::tuple<Arch, bool, bool>;
 
   static Route route_of(const Configuration& configuration);
-  Kind kind_of(uint32_t block) const { return changed_.empty() || changed_.contains(block) ? changed_block : other_block; }
+  Kind kind_of(uint32_t block) const {
+    return changed_.empty() || changed_.contains(block) ? changed_block : other_block;
+  }
 
   std::unordered_set<uint32_t> changed_;
   std::array<std::map<uint32_t, Goal>, kKinds> goals_;

@@ -15,16 +15,20 @@ std::vector<FunctionReach> reach_of(const Focus& focus, std::span<const uint32_t
   for (const Focus::Function& function : focus.functions) {
     FunctionReach reach{function.name, static_cast<int>(function.blocks.size()), number_run(function.blocks),
                         static_cast<int>(function.changed.size()), number_run(function.changed)};
-    const auto by_number = [](const std::string& a, const std::string& b) { return strverscmp(a.c_str(), b.c_str()) < 0; };
+    const auto by_number = [](const std::string& a, const std::string& b) {
+      return strverscmp(a.c_str(), b.c_str()) < 0;
+    };
     std::map<std::string, bool, decltype(by_number)> lines;
     for (const uint32_t block : function.blocks) {
       if (places.contains(block)) lines.emplace(places.at(block), true).first->second &= has_run(block);
     }
-    for (const auto& [line, is_reached] : lines) (is_reached ? reach.lines_reached : reach.lines_not_reached).push_back(line);
+    for (const auto& [line, is_reached] : lines)
+      (is_reached ? reach.lines_reached : reach.lines_not_reached).push_back(line);
     if (all.empty() || all.back().name != reach.name) all.emplace_back();
     if (reach.blocks_reached >= all.back().blocks_reached) all.back() = std::move(reach);
   }
-  std::ranges::stable_sort(all, std::greater(), [](const FunctionReach& one) { return std::pair(one.was_reached(), one.changed); });
+  std::ranges::stable_sort(all, std::greater(),
+                           [](const FunctionReach& one) { return std::pair(one.was_reached(), one.changed); });
   return all;
 }
 

@@ -19,7 +19,8 @@ struct FunctionReach {
   bool was_reached() const { return (changed > 0 ? changed_reached : blocks_reached) > 0; }
 };
 
-/// Those that were reached come first, and of those the most changed. Of two copies of a function, the one that ran more stands for both.
+/// Those that were reached come first, and of those the most changed. Of two copies of a function, the one that ran
+/// more stands for both.
 std::vector<FunctionReach> reach_of(const Focus& focus, std::span<const uint32_t> reached);
 
 }  // namespace convfuzz

@@ -17,7 +17,8 @@ uint32_t kind_of_difference(const Executor::Result& before, const Executor::Resu
   std::vector<uint32_t> opcodes;
   std::ranges::set_symmetric_difference(old_opcodes, new_opcodes, std::back_inserter(opcodes));
   auto kind = static_cast<uint64_t>(before.outcome.verdict);
-  for (const uint32_t opcode : before.outcome.failed() ? std::vector<uint32_t>() : opcodes) kind = Random(kind ^ opcode).next();
+  for (const uint32_t opcode : before.outcome.failed() ? std::vector<uint32_t>() : opcodes)
+    kind = Random(kind ^ opcode).next();
   return kind;
 }
 
@@ -36,7 +37,8 @@ std::vector<std::optional<uint32_t>> OldBuild::compare(std::span<const Draft* co
   executor.on_failure = [&](const Executor::Failure& failure) {
     const size_t index = failure.part.value_or(0);
     const bool is_shown = !failure.outcome.signature().is_wrong() || patched[index].outcome.executed();
-    if (failure.outcome.failed() && is_shown && (failure.part || drafts[0]->whole)) keep_mended(failure, drafts[index]->traits);
+    if (failure.outcome.failed() && is_shown && (failure.part || drafts[0]->whole))
+      keep_mended(failure, drafts[index]->traits);
   };
   std::vector<std::optional<uint32_t>> differences(drafts.size());
   std::vector<const Part*> parts;
@@ -53,7 +55,8 @@ std::vector<std::optional<uint32_t>> OldBuild::compare(std::span<const Draft* co
     tally_.count(&Tally::differing);
     differences[index] = kind_of_difference(old[index], patched[index]);
     differs_untouched_ = differs_untouched_ || !touching[index];
-    if (!old[index].outcome.failed() && patched[index].size > old[index].size) keep_grown(*drafts[index], configuration);
+    if (!old[index].outcome.failed() && patched[index].size > old[index].size)
+      keep_grown(*drafts[index], configuration);
   }
   tally_.spent_on(Tally::llvm);
   return differences;
@@ -64,7 +67,8 @@ void OldBuild::keep_mended(const Executor::Failure& failure, const Traits& trait
   const auto alike = std::ranges::count(mended_, signature, [](const auto& entry) { return entry.first; });
   // Confirming a hang takes a whole timeout.
   const size_t most = signature.is_endless() ? 1 : signature.is_wrong() ? kMostMendedAndWrong : kMostMendedAlike;
-  if (mended_.size() < kMostMended && std::cmp_less(alike, most) && mended_.emplace(signature, traits.operations).second)
+  if (mended_.size() < kMostMended && std::cmp_less(alike, most) &&
+      mended_.emplace(signature, traits.operations).second)
     Store::put(mended_in(store_), failure.kernel);
 }
 

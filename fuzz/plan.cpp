@@ -27,7 +27,10 @@ std::string encode(const Assignment& assignment) {
                       {"job", setup.job},
                       {"deadline", assignment.deadline},
                       {"resume", assignment.resume},
-                      {"coverage", assignment.coverage}, {"changed", assignment.changed}, {"is_patch", plan.is_patch}, {"corpus", plan.corpus.string()}};
+                      {"coverage", assignment.coverage},
+                      {"changed", assignment.changed},
+                      {"is_patch", plan.is_patch},
+                      {"corpus", plan.corpus.string()}};
   if (plan.focus) json["focus"] = plan.focus->toolchain;
   if (plan.baseline) json["baseline"] = *plan.baseline;
   for (const Case& seed : setup.seeds) json["seeds"].push_back(encode(seed));
@@ -45,7 +48,8 @@ Assignment decode_assignment(std::string_view text) {
   nlohmann::json json = nlohmann::json::from_cbor(text);
   Plan plan{.store = json["store"].get<std::string>(),
             .toolchains = json["toolchains"],
-            .is_patch = json["is_patch"], .corpus = json["corpus"].get<std::string>(),
+            .is_patch = json["is_patch"],
+            .corpus = json["corpus"].get<std::string>(),
             .sources = json["sources"],
             .setup = {.files = json["files"],
                       .shard = json["shard"],

@@ -1,8 +1,8 @@
 #pragma once
-#include "toolchains/coverage/focus.hpp"
 #include "generator/source.hpp"
 #include "support/json.hpp"
 #include "toolchains/coverage/coverage.hpp"
+#include "toolchains/coverage/focus.hpp"
 #include "toolchains/process/watchdog.hpp"
 
 namespace convfuzz {
@@ -19,7 +19,7 @@ struct Plan {
   bool is_patch = false;       ///< That one differs only a little, so it is worth asking what they compile differently.
   std::optional<Focus> focus;  ///< Its toolchain is one of those above, or the twin of one.
   fs::path corpus;             ///< Another store to start from, if any.
-  std::string sources;  ///< As `--source` names them.
+  std::string sources;         ///< As `--source` names them.
   /// Its versions and its job are filled in for each engine.
   SourceSetup setup;
   Limits limits;

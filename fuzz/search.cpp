@@ -32,7 +32,8 @@ bool is_ordinary_in(const Draft& draft, const Batch& batch) {
 }
 
 double ordinary_share_of(const Batch& batch) {
-  const auto ordinary = std::ranges::count_if(batch.drafts, [&](const Draft& draft) { return is_ordinary_in(draft, batch); });
+  const auto ordinary =
+      std::ranges::count_if(batch.drafts, [&](const Draft& draft) { return is_ordinary_in(draft, batch); });
   return static_cast<double>(ordinary) / static_cast<double>(std::max<size_t>(batch.drafts.size(), 1));
 }
 

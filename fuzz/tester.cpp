@@ -32,24 +32,29 @@ std::vector<Tester::Result> Tester::test(const Batch& drawn, std::string_view so
   }
   std::vector<Result> results(batch.drafts.size());
   // A stripped build cannot be aimed at. Its twin picks out the fresh kernels for it, and sees some of the mutants.
-  const bool has_twin = plan_.focus && std::ranges::count(plan_.toolchains, plan_.focus->toolchain.llc, &Toolchain::llc) == 0;
+  const bool has_twin =
+      plan_.focus && std::ranges::count(plan_.toolchains, plan_.focus->toolchain.llc, &Toolchain::llc) == 0;
   if (has_twin && (!aimed || random_.percent(kMutantsForTwin))) {
-    for (const Round& round : rounds_of(batch, plan_.focus->toolchain, results, [](size_t) { return true; })) scout(round);
+    for (const Round& round : rounds_of(batch, plan_.focus->toolchain, results, [](size_t) { return true; }))
+      scout(round);
   }
   const auto is_wanted = [&](size_t index) {
     return !has_twin || aimed || !results[index].is_good_parent ||
-           std::ranges::any_of(results[index].sightings, [&](const Sighting& one) { return aim_->touches(one.blocks); });
+           std::ranges::any_of(results[index].sightings,
+                               [&](const Sighting& one) { return aim_->touches(one.blocks); });
   };
   // Newest first: that version names a bug.
   for (const Toolchain& toolchain : plan_.toolchains | std::views::reverse) {
     for (const Round& round : rounds_of(batch, toolchain, results, is_wanted))
-      test(round, source, round.drafts[0]->whole || (wants_opcodes && &round.configuration == batch.configurations.data()));
+      test(round, source,
+           round.drafts[0]->whole || (wants_opcodes && &round.configuration == batch.configurations.data()));
   }
   return results;
 }
 
 std::vector<Tester::Round> Tester::rounds_of(const Batch& batch, const Toolchain& toolchain,
-                                             std::vector<Result>& results, const std::function<bool(size_t)>& is_wanted) {
+                                             std::vector<Result>& results,
+                                             const std::function<bool(size_t)>& is_wanted) {
   std::vector<Round> rounds;
   for (const Configuration& configuration : batch.configurations) {
     if (toolchain.major < batch.version || toolchain.lacks(configuration)) continue;
@@ -92,7 +97,8 @@ void Tester::scout(const Round& round) {
   for (size_t index = 0; index < seen.size(); ++index) {
     Result& result = *round.results[index];
     result.is_good_parent = result.is_good_parent && !seen[index].outcome.failed();
-    if (seen[index].covering && !seen[index].outcome.failed()) result.covering.push_back(std::move(*seen[index].covering));
+    if (seen[index].covering && !seen[index].outcome.failed())
+      result.covering.push_back(std::move(*seen[index].covering));
   }
 }
 
@@ -103,17 +109,17 @@ void Tester::test(const Round& round, std::string_view source, bool wants_opcode
   std::vector<double> lots;
   for (const Draft* draft : round.drafts)
     lots.push_back(plan_.blind || draft->is_given ? 0 : static_cast<double>(random_.below(1000)) / 1000);
-  const bool is_watched = plan_.focus && plan_.focus->toolchain.llc == round.toolchain.llc;
   Executor executor(tools_, round.toolchain, plan_.limits, slowness_ * (first.is_given ? 4 : 1));
   executor.is_wanted = [&](size_t index) { return lots[index] < steering.share_to_test(round.drafts[index]->traits); };
   executor.on_phase = [&](Executor::Phase phase) { note_phase(phase); };
   executor.on_failure = [&](Executor::Failure failure) { note_failure(std::move(failure), round, source); };
   executor.wants_opcodes = wants_opcodes || plan_.is_patch;
   // Fresh processes take most of their time to start, so sharing functions gains them nothing.
-  executor.most_in_function = executor.wants_opcodes || is_watched || round.toolchain.is_opaque() ? 1 : kPartsInFunction;
+  executor.most_in_function =
+      executor.wants_opcodes || is_watched(round) || round.toolchain.is_opaque() ? 1 : kPartsInFunction;
   if (first.whole && !executor.is_wanted(0)) return;
   std::vector<Executor::Result> seen = run(executor, round);
-  if (is_watched) note_sightings(round, seen);
+  if (is_watched(round)) note_sightings(round, seen);
   for (size_t index = 0; index < seen.size(); ++index) note_result(seen[index], round, index);
 }
 
@@ -124,7 +130,8 @@ void Tester::note_sightings(const Round& round, std::vector<Executor::Result>& s
   if (old_build_) differences = old_build_->compare(round.drafts, round.configuration, seen, touching, slowness_);
   for (size_t index = 0; index < seen.size(); ++index) {
     if (seen[index].outcome.verdict != Verdict::unsupported)
-      round.results[index]->sightings.push_back({round.configuration, std::move(seen[index].watched), differences[index]});
+      round.results[index]->sightings.push_back(
+          {round.configuration, std::move(seen[index].watched), differences[index]});
   }
 }
 
@@ -158,7 +165,7 @@ void Tester::note_failure(Executor::Failure failure, const Round& round, std::st
   const Traits traits = draft != nullptr ? draft->traits : traits_of(failure.kernel);
   const TriageQueue::Admission admission =
       queue_.add({std::move(failure.kernel), &round.toolchain, std::move(failure.outcome), traits, std::string(source),
-                  draft != nullptr ? draft->simpler : nullptr});
+                  draft != nullptr ? draft->simpler : nullptr, is_watched(round) && !aim_->touches(failure.watched)});
   const double waste = (failure.lost_seconds + now() - start + (admission.is_news ? 0 : kCostOfRepeat)) / slowness_;
   Steering& steering = steering_for(round.toolchain, round.configuration);
   admission.trigger ? steering.note_repeat(*admission.trigger, waste) : steering.note_waste(traits, waste);

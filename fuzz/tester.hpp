@@ -1,6 +1,6 @@
 #pragma once
-#include "fuzz/old_build.hpp"
 #include "fuzz/aim.hpp"
+#include "fuzz/old_build.hpp"
 #include "fuzz/plan.hpp"
 #include "fuzz/steering.hpp"
 #include "toolchains/batch/executor.hpp"
@@ -18,7 +18,7 @@ class Tester {
     std::vector<uint32_t> new_blocks;  ///< Different for each toolchain.
     std::vector<uint32_t> opcodes;     ///< Of its first compile.
     std::vector<Kernel> covering;      ///< What a corpus needs to run those blocks again.
-    std::vector<Sighting> sightings;  ///< With a focus: one for each compile by its toolchain.
+    std::vector<Sighting> sightings;   ///< With a focus: one for each compile by its toolchain.
   };
 
   /// `aim` is null without a focus.
@@ -45,6 +45,7 @@ class Tester {
   std::vector<Round> rounds_of(const Batch& batch, const Toolchain& toolchain, std::vector<Result>& results,
                                const std::function<bool(size_t)>& is_wanted);
   static std::vector<Executor::Result> run(Executor& executor, const Round& round);
+  bool is_watched(const Round& round) const { return plan_.focus && plan_.focus->toolchain.llc == round.toolchain.llc; }
   void scout(const Round& round);
   void test(const Round& round, std::string_view source, bool wants_opcodes);
   void note_sightings(const Round& round, std::vector<Executor::Result>& seen);

@@ -1,9 +1,9 @@
 // The part of the gate that generates kernels.
-#include "support/text.hpp"
-#include "gate/result.hpp"
 #include "fuzz/old_build.hpp"
 #include "gate/gate.hpp"
+#include "gate/result.hpp"
 #include "support/error.hpp"
+#include "support/text.hpp"
 #include "toolchains/examine/confirm.hpp"
 #include "triage/reproducer.hpp"
 #include "triage/versions.hpp"
@@ -16,11 +16,13 @@ void Gate::put_changed_suspects_first(Finding& finding, const Kernel& reproducer
   Tracer& tracer = pool_.tools().tracer(to());
   tracer.forget_left_out();
   std::set<uint32_t> entered;
-  for (const uint32_t block : tracer.trace(reproducer, limits_.at_most(3)).blocks) entered.insert(tracer.functions().start_of(block));
+  for (const uint32_t block : tracer.trace(reproducer, limits_.at_most(3)).blocks)
+    entered.insert(tracer.functions().start_of(block));
   const auto is_entered = [&](uint32_t block) { return entered.contains(tracer.functions().start_of(block)); };
   std::vector<std::string> guilty;
   for (const Focus::Function& function : changed.functions) {
-    if (!has(guilty, function.name) && std::ranges::any_of(function.changed, is_entered)) guilty.push_back(function.name);
+    if (!has(guilty, function.name) && std::ranges::any_of(function.changed, is_entered))
+      guilty.push_back(function.name);
   }
   std::vector<std::string>& suspects = finding.suspects;
   const auto is_guilty = [&](const std::string& name) { return has(guilty, name); };
@@ -68,7 +70,8 @@ std::optional<Comparison> Gate::judge_leftover(const fs::path& file, bool is_men
   Remarks ignored;
   const Input input = load_inputs(file, {.run_main = true}, versions_, ignored).front();
   Comparison comparison = compare_input(input, pool_.tools());
-  if (!is_regression(comparison.change, false) && !(is_mended && comparison.change == Change::fixed)) return std::nullopt;
+  if (!is_regression(comparison.change, false) && !(is_mended && comparison.change == Change::fixed))
+    return std::nullopt;
   comparison.file = Store::put(Store::create(out_).corpus(), input.kernel);
   if (comparison.failure) find_cause(comparison, false);
   comparison.generated = !comparison.finding.empty() || comparison.change == Change::fixed;
@@ -84,7 +87,9 @@ void Gate::fuzz(Plan plan, GateResult& result, const std::function<void(const St
   plan.setup.jobs = static_cast<int>(pool_.size());
   const Standing standing = run_campaign(plan, on_progress);
   const Store store = Store::open(plan.store);
-  if (plan.focus) result.review = {plan.is_patch, reach_of(*plan.focus, standing.reached), find_growth(OldBuild::grown_in(store), from(), to(), limits_)};
+  if (plan.focus)
+    result.review = {plan.is_patch, reach_of(*plan.focus, standing.reached),
+                     find_growth(OldBuild::grown_in(store), from(), to(), limits_)};
   std::set<std::string> causes;
   for (const Finding& finding : store.reproducers()) {
     auto comparison = adopt(finding, plan);
@@ -92,7 +97,8 @@ void Gate::fuzz(Plan plan, GateResult& result, const std::function<void(const St
   }
   for (const fs::path& folder : {store.pending(), OldBuild::mended_in(store)}) {
     for (const fs::path& file : list_folder(folder)) {
-      if (auto comparison = judge_leftover(file, folder != store.pending())) result.comparisons.push_back(std::move(*comparison));
+      if (auto comparison = judge_leftover(file, folder != store.pending()))
+        result.comparisons.push_back(std::move(*comparison));
     }
   }
 }

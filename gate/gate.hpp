@@ -54,7 +54,8 @@ class Gate {
   /// Minimizes an input that the new toolchain breaks, and notes the finding in it. When it `may_guess`, a message that
   /// has led to no new finding several times is taken for the same cause.
   void find_cause(Comparison& comparison, bool may_guess);
-  /// Fuzzes for what only the new toolchain fails on. `plan` has the time, the targets, the seeds and any focus. Adds to `result`.
+  /// Fuzzes for what only the new toolchain fails on. `plan` has the time, the targets, the seeds and any focus. Adds
+  /// to `result`.
   void fuzz(Plan plan, GateResult& result, const std::function<void(const Standing&)>& on_progress);
 
   const Toolchain& from() const { return versions_.front(); }

@@ -83,8 +83,9 @@ std::string GateResult::shortfall() const {
   if (!stopped.empty()) return stopped;
   if (!mishaps.empty()) return mishaps.front().message;
   if (missed_its_aim())
-    return review->functions.front().changed > 0 ? "no kernel reached the changed code: give the patch's own tests as files"
-                                                 : "no kernel reached the functions of --focus";
+    return review->functions.front().changed > 0
+               ? "no kernel reached the changed code: give the patch's own tests as files"
+               : "no kernel reached the functions of --focus";
   const auto has_gap = [](const Comparison& c) { return c.gap() != nullptr; };
   if (const auto first = std::ranges::find_if(comparisons, has_gap); first != comparisons.end()) {
     const auto more = std::ranges::count_if(comparisons, has_gap) - 1;

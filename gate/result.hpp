@@ -1,6 +1,6 @@
 #pragma once
-#include "gate/review.hpp"
 #include "gate/gate.hpp"
+#include "gate/review.hpp"
 
 namespace convfuzz {
 

@@ -43,23 +43,26 @@ Kernel Kernel::without_own_target() const {
   return with(ir::Code(module));
 }
 
-std::optional<Kernel> Kernel::on_cpu(std::string_view cpu) const {
+Kernel Kernel::moved_to(std::string_view cpu) const {
   const Arch arch = configuration.arch();
   Configuration plain{.triple = default_triple(arch), .cpu = std::string(cpu), .level = configuration.level};
   if (!configuration.opt.empty()) plain.opt = {configuration.opt[0].starts_with("-O") ? configuration.opt[0] : "-O3"};
-  const ir::Facts& facts = ir.facts();
-  const bool is_scalable = has_scalable_vectors(plain);
-  if ((facts.scalable && !is_scalable) || (facts.streaming && !convfuzz::has_feature(plain, "sme")))
-    return std::nullopt;
-  if (is_scalable) {
-    const Cpu* known = find_cpu(arch, cpu);
-    const int vscale = known != nullptr ? known->vscale : 1;
-    // What a program expects can depend on the width.
-    const bool is_other = facts.scalable && harness && configuration.vscale(vscale_range().low) != vscale;
-    if (is_other || !VscaleRange{facts.vscale.low, facts.vscale.high}.contains(vscale)) return std::nullopt;
-    plain.set_vscale(vscale);
-  }
+  if (has_scalable_vectors(plain)) plain.set_vscale(find_cpu(arch, cpu)->vscale);
   return without_own_target().with(plain);
+}
+
+std::optional<Kernel> Kernel::on_cpu(std::string_view cpu) const {
+  Kernel moved = moved_to(cpu);
+  const ir::Facts& facts = ir.facts();
+  const bool is_scalable = has_scalable_vectors(moved.configuration);
+  if (find_cpu(configuration.arch(), cpu) == nullptr || (facts.scalable && !is_scalable) || facts.streaming)
+    return std::nullopt;
+  const int vscale = moved.configuration.vscale();
+  // What a program expects can depend on the width.
+  const bool is_other = facts.scalable && harness && configuration.vscale(vscale_range().low) != vscale;
+  if (is_scalable && (is_other || !VscaleRange{facts.vscale.low, facts.vscale.high}.contains(vscale)))
+    return std::nullopt;
+  return moved;
 }
 
 }  // namespace convfuzz

@@ -30,7 +30,9 @@ struct Kernel {
 
   /// With no CPU or features in its attributes, which would outweigh any flag.
   Kernel without_own_target() const;
-  /// As for that CPU with no other flag than a level. Nothing when it asks for more than the CPU has.
+  /// As for that CPU with no other flag than a level, and at its SVE width.
+  Kernel moved_to(std::string_view cpu) const;
+  /// The same for a CPU of the tables. Nothing when it asks for more than the CPU has, or checks another width.
   std::optional<Kernel> on_cpu(std::string_view cpu) const;
 
   /// What `llc` compiles each function for: its own CPU, or else the flag's, with its own features and then the

@@ -20,8 +20,8 @@ bool is_target_flag(std::string_view flag) {
 /// Such flags are there for FileCheck, and some are only in builds with assertions.
 bool only_reports(std::string_view flag) {
   const std::string_view name = flag.substr(0, flag.find('='));
-  return has(std::array{"-debug", "-debug-only", "-stats", "-time-passes"}, name) || name.starts_with("-pass-remarks") ||
-         name.starts_with("-print-after") || name.starts_with("-print-before");
+  return has(std::array{"-debug", "-debug-only", "-stats", "-time-passes"}, name) ||
+         name.starts_with("-pass-remarks") || name.starts_with("-print-after") || name.starts_with("-print-before");
 }
 
 /// Takes the files out of a tool's words, and leaves each flag as one word.

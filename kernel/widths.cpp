@@ -34,7 +34,8 @@ std::vector<ir::Code> split_by_width(const ir::Code& code) {
   const ir::Names referenced = ir::referenced_globals(whole);
   std::set<int> widths;
   for (const ir::Function& function : whole.functions) {
-    if (const VscaleRange range = range_of(function); range.high != 0) widths.insert(static_cast<int>(std::bit_ceil<unsigned>(range.low)));
+    if (const VscaleRange range = range_of(function); range.high != 0)
+      widths.insert(static_cast<int>(std::bit_ceil<unsigned>(range.low)));
   }
   std::vector<ir::Code> parts;
   for (const int width : widths) {

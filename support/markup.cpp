@@ -26,4 +26,18 @@ std::string markdown_block(std::string_view code, std::string_view language) {
   return fmt::format("{0}{1}\n{2}\n{0}\n", std::string(longest + 1, '`'), language, trim(code));
 }
 
+std::string html_text(std::string_view text) {
+  std::string safe;
+  for (const char c : text) {
+    switch (c) {
+      case '&': safe += "&amp;"; break;
+      case '<': safe += "&lt;"; break;
+      case '>': safe += "&gt;"; break;
+      case '"': safe += "&quot;"; break;
+      default: safe += c;
+    }
+  }
+  return safe;
+}
+
 }  // namespace convfuzz

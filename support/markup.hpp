@@ -10,4 +10,7 @@ std::string markdown_text(std::string_view text);
 /// A fenced block that nothing in `code` can close.
 std::string markdown_block(std::string_view code, std::string_view language = "");
 
+/// Safe in an element and in a quoted attribute.
+std::string html_text(std::string_view text);
+
 }  // namespace convfuzz

@@ -6,6 +6,7 @@
 #include <array>
 #include <boost/algorithm/string/replace.hpp>
 #include <charconv>
+#include <span>
 
 namespace convfuzz {
 
@@ -54,6 +55,11 @@ std::string digest(std::string_view content) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> hash{};
   SHA256(reinterpret_cast<const unsigned char*>(content.data()), content.size(), hash.data());
   return fmt::format("{:02x}", fmt::join(hash.begin(), hash.begin() + 8, ""));
+}
+
+std::string list_some(const std::vector<std::string>& items, size_t most) {
+  const std::string some = fmt::format("{}", fmt::join(std::span(items).first(std::min(items.size(), most)), ", "));
+  return items.size() > most ? fmt::format("{} and {} more", some, items.size() - most) : some;
 }
 
 std::string shell_quote(std::string_view word) {

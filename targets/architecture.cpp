@@ -11,10 +11,10 @@ namespace {
 
 constexpr Architecture kArchitectures[] = {
     // Before Haswell, lzcnt and tzcnt silently run as other instructions.
-    {Arch::x86, "x86", "x86_64", "amd64", "i386 i486 i586 i686 x86_64h", "x86_64-linux-gnu", "x86-64", "sse2", "sse2", "", "core-avx2", "haswell",
-     "haswell", false, false, "medium large", true},
-    {Arch::aarch64, "aarch64", "aarch64", "arm64", "arm64e arm64ec arm64_32 aarch64_32 aarch64_be", "aarch64-linux-gnu", "aarch64", "neon", "fp-armv8", "sve", "",
-     "cortex-a57", nullptr, true, true, "tiny large", false},
+    {Arch::x86, "x86", "x86_64", "amd64", "i386 i486 i586 i686 x86_64h", "x86_64-linux-gnu", "x86-64", "sse2", "sse2",
+     "", "core-avx2", "haswell", "haswell", false, false, "medium large", true},
+    {Arch::aarch64, "aarch64", "aarch64", "arm64", "arm64e arm64ec arm64_32 aarch64_32 aarch64_be", "aarch64-linux-gnu",
+     "aarch64", "neon", "fp-armv8", "sve", "", "cortex-a57", nullptr, true, true, "tiny large", false},
 };
 
 }  // namespace
@@ -35,7 +35,8 @@ std::optional<Arch> arch_of(std::string_view triple) {
 
 bool has_32_bit_pointers(std::string_view triple) {
   const std::string_view first = triple.substr(0, triple.find('-'));
-  return (first.starts_with('i') && first.ends_with("86")) || first.ends_with("32") || triple.ends_with("x32") || triple.ends_with("ilp32");
+  return (first.starts_with('i') && first.ends_with("86")) || first.ends_with("32") || triple.ends_with("x32") ||
+         triple.ends_with("ilp32");
 }
 
 bool can_run_on_linux(std::string_view triple) {

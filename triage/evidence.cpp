@@ -3,8 +3,9 @@
 #include <fmt/ranges.h>
 
 #include "ir/calls/readout.hpp"
+#include "ir/edit/edit.hpp"
+#include "kernel/lit.hpp"
 #include "support/text.hpp"
-#include "targets/features.hpp"
 #include "triage/blame/step.hpp"
 
 namespace convfuzz {
@@ -42,6 +43,23 @@ std::string kernel_assembly(const Failure& failure, const Toolchain& toolchain, 
   return shown;
 }
 
+/// As the failing LLVM prints it, without what that adds by itself.
+std::string in_own_dialect(const Failure& failure, const Kernel& kernel) {
+  const Kernel unchanged{kernel.ir,
+                         {.triple = kernel.configuration.triple, .opt = {"-preserve-ll-uselistorder=false"}}};
+  const Outcome printed = failure.tools.compile(failure.toolchain, {unchanged, Emit::ir}, failure.limits.at_most(2));
+  if (printed.verdict != Verdict::ok) return as_lit_test(kernel);
+  const ir::Module before = ir::parse_module(kernel.ir.text());
+  ir::Module module = ir::parse_module(printed.output);
+  std::erase_if(module.entities, [&](const ir::Entity& entity) {
+    return entity.kind <= ir::Entity::Kind::layout && before.entity(entity.kind) == nullptr;
+  });
+  for (ir::Function& function : module.functions) {
+    if (function.is_intrinsic()) function.attributes.clear();
+  }
+  return as_lit_test(kernel.with(ir::Code(module)));
+}
+
 std::string lanes_of(const Failure& failure) {
   const ir::Readout readout(failure.kernel.ir.text());
   if (readout.size() == 0) return {};
@@ -61,38 +79,18 @@ std::string lanes_of(const Failure& failure) {
 
 }  // namespace
 
-std::vector<std::string> cpus_that_fail(const Failure& failure) {
-  std::vector<std::string> names;
-  const bool lacks_on_purpose = failure.kernel.ir.facts().has_target_intrinsics && !failure.signature.is_wrong();
-  // Code that reads what was left in a register may be wrong only in a linked program.
-  const bool needs_stock = failure.signature.is_wrong() && !failure.shows(failure.kernel);
-  const auto fails = [&](const Kernel& kernel) {
-    return needs_stock ? failure.is_like(try_stock(failure.toolchain, kernel, failure.brief())) : failure.shows(kernel);
-  };
-  for (const Cpu& cpu : known_cpus()) {
-    const auto kernel =
-        cpu.arch == failure.kernel.configuration.arch() ? failure.kernel.on_cpu(cpu.name) : std::nullopt;
-    if (!kernel || failure.toolchain.lacks(kernel->configuration)) continue;
-    // An intrinsic fails to compile wherever its feature is missing, and that is no bug.
-    if (lacks_on_purpose && !std::ranges::includes(enabled_features(kernel->configuration),
-                                                   enabled_features(failure.kernel.targets().front())))
-      continue;
-    if (fails(*kernel)) names.emplace_back(cpu.name);
-  }
-  return names;
-}
-
 Evidence gather_evidence(const Failure& failure, const Outcome& confirmed, const Toolchain* right,
                          std::optional<int> dag_combine) {
   const std::string version = run({{failure.toolchain.llc, "--version"}}).output;
   const auto all = lines(version);
   const auto named = std::ranges::find_if(all, [](std::string_view line) { return contains(line, " version "); });
-  Evidence evidence{.build = fmt::format("{}, assertions {}, on {}: {}",
-                                         named != all.end() ? trim(*named) : failure.toolchain.version,
-                                         failure.toolchain.assertions ? "on" : "off",
-                                         architecture(host_arch()).gnu_name, failure.toolchain.llc.string()),
-                    .error = error_line(confirmed.log)};
+  Evidence evidence{
+      .build = fmt::format("{}, assertions {}, on {}", named != all.end() ? trim(*named) : failure.toolchain.version,
+                           failure.toolchain.assertions ? "on" : "off", architecture(host_arch()).gnu_name),
+      .error = error_line(confirmed.log)};
+  evidence.kernel = in_own_dialect(failure, kernel_alone(failure.kernel));
   if (!failure.signature.is_wrong()) return evidence;
+  evidence.program = in_own_dialect(failure, failure.kernel);
   evidence.lanes = lanes_of(failure);
   evidence.bad = kernel_assembly(failure, failure.toolchain, failure.kernel);
   if (right != nullptr) {

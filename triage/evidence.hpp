@@ -2,11 +2,8 @@
 #include "corpus/store/finding.hpp"
 #include "triage/blame/failure.hpp"
 
-// What a reproducer means to users and to maintainers.
+// What a reproducer means to maintainers.
 namespace convfuzz {
-
-/// The known CPUs on which it fails with no other flag than a level.
-std::vector<std::string> cpus_that_fail(const Failure& failure);
 
 /// `confirmed` is what stock tools did with the kernel. `right` is a version that is right on it, if there is one.
 Evidence gather_evidence(const Failure& failure, const Outcome& confirmed, const Toolchain* right,

@@ -6,11 +6,15 @@
 
 #include "generator/cases/generator.hpp"
 #include "kernel/lit.hpp"
+#include "kernel/ordinary.hpp"
 #include "toolchains/compile/read_ir.hpp"
 #include "toolchains/examine/confirm.hpp"
 #include "triage/blame/step.hpp"
+#include "triage/cpus.hpp"
 #include "triage/evidence.hpp"
 #include "triage/reproducer.hpp"
+#include "triage/title.hpp"
+#include "triage/upstream_test.hpp"
 #include "triage/versions.hpp"
 
 namespace convfuzz {
@@ -20,15 +24,17 @@ bool is_large(const Kernel& kernel) { return kernel.ir.facts().kernel_instructio
 
 }  // namespace
 
-std::vector<Observed> right_versions(WarmTools& tools, const Kernel& kernel, std::span<const Toolchain> toolchains,
-                                     const Toolchain& failing, Limits limits) {
-  std::vector<Observed> right;
+std::vector<Observed> other_versions(WarmTools& tools, const Kernel& kernel, std::span<const Toolchain> toolchains,
+                                     const Observed& lead, Limits limits) {
+  std::vector<Observed> others;
   for (const Toolchain& toolchain : toolchains) {
-    if (toolchain.llc == failing.llc || toolchain.major < kernel.since) continue;
+    if (toolchain.llc == lead.toolchain->llc || toolchain.major < kernel.since) continue;
     Outcome outcome = tools.screen(toolchain, kernel, limits);
-    if (is_right(outcome, kernel)) right.push_back({&toolchain, std::move(outcome)});
+    const bool fails_alike = outcome.signature() == lead.outcome.signature() && !is_endless(outcome.verdict);
+    const bool is_first_to_fail = fails_alike && std::ranges::none_of(others, &Outcome::failed, &Observed::outcome);
+    if (is_right(outcome, kernel) || is_first_to_fail) others.push_back({&toolchain, std::move(outcome)});
   }
-  return right;
+  return others;
 }
 
 Investigation::Investigation(ThreadPool& pool, Kernel input, std::vector<Observed> observed,
@@ -219,6 +225,7 @@ Finding Investigation::finding(bool brief) {
       .instructions = small.harness ? small.ir.facts().kernel_instructions : small.ir.facts().instructions,
       .found = std::time(nullptr)};
   finding.first_id = finding.id;
+  finding.ordinary = is_ordinary(small);
   for (size_t i = 0; i < toolchains_.size(); ++i) enter(finding, toolchains_[i], outcomes_[i], small);
   if (const auto smallest = smallest_case()) finding.traits = traits(*smallest);
   const double start = now();
@@ -241,7 +248,10 @@ void Investigation::explain(Finding& finding, const Outcome& confirmed) {
   Configuration users = input.configuration;
   users.opt = small.configuration.opt;
   finding.workaround = find_workaround(shrinking_->predicate(), {small, small.with(users), input}, pass.switches);
-  finding.cpus = cpus_that_fail(failure());
+  CpusHit hit = find_cpus(failure(), input);
+  finding.ordinary = !hit.failing.empty() && is_ordinary(ir::parse_module(small.ir.text()));
+  finding.cpus = std::move(hit.failing);
+  finding.untried_cpus = std::move(hit.untried);
   const size_t lead = index_of(*lead_.toolchain);
   const Toolchain* right = nullptr;
   for (size_t i = 0; i < toolchains_.size(); ++i) {
@@ -255,6 +265,7 @@ Files Investigation::files(const Finding& finding) const {
   Kernel original = shrinking_->input();
   original.harness.reset();
   files["original.ll"] = as_lit_test(original);
+  if (!finding.evidence.kernel.empty()) files["test.ll"] = upstream_test(failure(), finding);
   if (input_.source) files["case.json"] = encode(*input_.source);
   if (const auto smallest = smallest_case()) files["smallest-case.json"] = encode(*smallest);
   for (size_t i = 0; i < toolchains_.size(); ++i) {

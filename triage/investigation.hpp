@@ -77,8 +77,9 @@ class Investigation : private Inquiry {
   std::map<std::string_view, PassCounts> passes_;
 };
 
-/// The toolchains that a worker shows to be right on the kernel, but for `failing`.
-std::vector<Observed> right_versions(WarmTools& tools, const Kernel& kernel, std::span<const Toolchain> toolchains,
-                                     const Toolchain& failing, Limits limits);
+/// What shrinking is to keep besides the `lead`, by a worker's word: the toolchains that are right on the kernel, and
+/// the oldest that fails alike.
+std::vector<Observed> other_versions(WarmTools& tools, const Kernel& kernel, std::span<const Toolchain> toolchains,
+                                     const Observed& lead, Limits limits);
 
 }  // namespace convfuzz

@@ -19,7 +19,8 @@ constexpr std::pair<const char*, const char*> kParts[] = {
      "(combine|perform|lower|Lower|match|try|fold)[A-Z][^:]*$)"},
     {"machine",
      "(X86|AArch64)InstrInfo::(optimize|fold|commute|convert|analyzeCompare)|Peephole.*::|AArch64LoadStoreOpt::|"
-     "^X86(Fixup|Optimize|Cmov).*::|^AArch64Condition.*::|^Machine(Sink|CSE|CopyProp|LICM|Combiner).*::|^CodeGenPrepare::"},
+     "^X86(Fixup|Optimize|Cmov).*::|^AArch64Condition.*::|^Machine(Sink|CSE|CopyProp|LICM|Combiner).*::|^"
+     "CodeGenPrepare::"},
     {"vectorizers",
      "LoopVectoriz.*::|VPlanTransforms::|VPRecipeBuilder::|RecurrenceDescriptor::|MemoryDepChecker::|slpvectorizer::|"
      "SLPVectorizerPass::|HorizontalReduction::|VectorCombine::"}};
@@ -29,7 +30,9 @@ std::vector<std::pair<size_t, size_t>> guards_in(const Elf& elf, const Elf64_Sym
   const Elf64_Shdr extent = extent_of(elf, function);
   std::map<int64_t, std::vector<std::pair<size_t, size_t>>> by_target;
   sweep(elf, extent, [&](size_t at, const Decoded& decoded) {
-    if (decoded.conditional) by_target[static_cast<int64_t>(at) + decoded.target.value_or(0)].emplace_back(extent.sh_offset + at, decoded.length);
+    if (decoded.conditional)
+      by_target[static_cast<int64_t>(at) + decoded.target.value_or(0)].emplace_back(extent.sh_offset + at,
+                                                                                    decoded.length);
   });
   std::vector<std::pair<size_t, size_t>> guards;
   for (const auto& [target, jumps] : by_target) {
@@ -45,7 +48,8 @@ std::vector<Plant> draw_plants(const Toolchain& toolchain, size_t count, Random&
   const std::vector<CodeFile> images = images_of(toolchain);
   const Referents referents(images.front().elf);
   std::vector<std::string> names;
-  for (const Referents::Function& function : referents.functions()) names.push_back(table.name(function.symbol.st_value));
+  for (const Referents::Function& function : referents.functions())
+    names.push_back(table.name(function.symbol.st_value));
   std::vector<Plant> drawn;
   for (const auto& [part, pattern] : kParts) {
     const std::regex wanted(pattern);
@@ -68,7 +72,8 @@ std::vector<Plant> read_plants(const fs::path& file) {
   const std::string text = read_file(file);
   for (const std::string_view line : lines(text)) {
     Plant plant;
-    if (std::istringstream(std::string(line)) >> plant.offset >> plant.length >> plant.part >> plant.function) plants.push_back(plant);
+    if (std::istringstream(std::string(line)) >> plant.offset >> plant.length >> plant.part >> plant.function)
+      plants.push_back(plant);
   }
   return plants;
 }
@@ -86,13 +91,17 @@ Garden::Garden(Toolchain original, const fs::path& copy)
 void Garden::plant(std::span<const Plant> plants) {
   tools_.emplace();
   std::fstream file(planted_.library, std::ios::binary | std::ios::in | std::ios::out);
-  const auto write = [&](size_t offset, std::string_view bytes) { file.seekp(static_cast<std::streamoff>(offset)) << bytes; };
+  const auto write = [&](size_t offset, std::string_view bytes) {
+    file.seekp(static_cast<std::streamoff>(offset)) << bytes;
+  };
   for (const Plant& plant : present_) write(plant.offset, std::string_view(bytes_).substr(plant.offset, plant.length));
   for (const Plant& plant : plants) write(plant.offset, std::string(plant.length, '\x90'));
   present_.assign(plants.begin(), plants.end());
 }
 
-bool Garden::fails_without_plants(const Kernel& kernel) { return original_tools_.screen(original_, kernel, kLimits).failed(); }
+bool Garden::fails_without_plants(const Kernel& kernel) {
+  return original_tools_.screen(original_, kernel, kLimits).failed();
+}
 
 bool Garden::fails_with(std::span<const Plant> plants, const Kernel& kernel) {
   plant(plants);

@@ -1,6 +1,6 @@
 // convfuzz-plants PREFIX COPY collect FOLDER SEED PLANTS KERNELS
-//   Draws plants into one library, and tests blind kernels of every source on it. A plant that a failure is traced to is
-//   taken out. FOLDER gets `shown`, in which each line ends with the number of kernels before the first failure;
+//   Draws plants into one library, and tests blind kernels of every source on it. A plant that a failure is traced to
+//   is taken out. FOLDER gets `shown`, in which each line ends with the number of kernels before the first failure;
 //   `unshown`; and up to three failing kernels for each plant, as OFFSET-N.ll.
 // convfuzz-plants PREFIX COPY plant LIST
 //   Leaves the copy with the plants of a list.
@@ -29,7 +29,8 @@ class Collector {
   void run(int64_t kernels, Random& random) {
     const SourceSetup setup{.targets = parse_targets(""), .versions = {garden_.toolchain().major}};
     std::vector<std::unique_ptr<Source>> sources;
-    for (const SourceKind* kind : choose_sources("tiles,loops,lanes,scalar", setup)) sources.push_back(kind->make(setup));
+    for (const SourceKind* kind : choose_sources("tiles,loops,lanes,scalar", setup))
+      sources.push_back(kind->make(setup));
     replant();
     while (tested_ < kernels) {
       const Dice dice(random, {random.percent(50) ? random.next() : 0, random.percent(90)});
@@ -55,7 +56,8 @@ class Collector {
     Executor executor(garden_.tools(), garden_.toolchain(), {});
     executor.is_wanted = [&](size_t) { return !failing; };
     executor.on_failure = [&](const Executor::Failure& failure) {
-      if (!failing && failure.outcome.failed() && !garden_.fails_without_plants(failure.kernel)) failing = failure.kernel;
+      if (!failing && failure.outcome.failed() && !garden_.fails_without_plants(failure.kernel))
+        failing = failure.kernel;
     };
     for (const Executor::Result& result : executor.run(parts, batch.configurations.front()))
       tested_ += result.outcome.verdict == Verdict::unsupported ? 0 : 1;
@@ -101,7 +103,8 @@ void trace(Garden& garden, const std::vector<Plant>& plants, std::span<const std
     const Plant& plant = plants[garden.last_needed(plants, kernel)];
     if (!garden.fails_with({&plant, 1}, kernel)) continue;
     fmt::print("{}\n", plant.line());
-    std::erase_if(failing, [&](const Kernel& other) { return garden.tools().screen(garden.toolchain(), other, {0.5}).failed(); });
+    std::erase_if(
+        failing, [&](const Kernel& other) { return garden.tools().screen(garden.toolchain(), other, {0.5}).failed(); });
   }
 }
 
@@ -116,7 +119,8 @@ int main(int argc, char** argv) try {
   Garden garden(original, words.at(1));
   if (words.at(2) == "collect") {
     Random random(std::stoul(words.at(4)));
-    Collector(garden, words.at(3), draw_plants(original, std::stoul(words.at(5)), random)).run(std::stol(words.at(6)), random);
+    Collector(garden, words.at(3), draw_plants(original, std::stoul(words.at(5)), random))
+        .run(std::stol(words.at(6)), random);
   } else if (words.at(2) == "plant") {
     garden.plant(read_plants(words.at(3)));
   } else {

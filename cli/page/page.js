@@ -3,11 +3,12 @@
   // Laying out ten thousand rows takes seconds, so they are shown a page at a time.
   const pageSize = 200;
   const findings = [...document.querySelectorAll(".finding")];
-  const [filters, arch, verdict, search, shown, more] =
-      ["filters", "arch", "verdict", "search", "shown", "more"].map((id) => document.getElementById(id));
+  const [filters, arch, verdict, search, hideKnown, shown, more] =
+      ["filters", "arch", "verdict", "search", "hide-known", "shown", "more"].map((id) => document.getElementById(id));
   let limit = pageSize;
 
   const matches = (finding) =>
+      !(hideKnown.checked && "known" in finding.dataset) &&
       (!arch.value || finding.dataset.arch === arch.value) &&
       (!verdict.value || finding.dataset.verdicts.split(" ").includes(verdict.value)) &&
       (!search.value || finding.textContent.toLowerCase().includes(search.value.toLowerCase()));

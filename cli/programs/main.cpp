@@ -147,14 +147,17 @@ class CommandLine {
     command->add_option("--out", options_.out, "The store to add to (default: convfuzz-store)")->type_name("STORE");
     command->add_flag("--only-new", options_.only_new, "Exit 1 only for findings that the store did not have");
     command->add_flag("--blind", options_.blind, "Draw every case afresh, without guidance");
-    CLI::Option* unwatched = command->add_flag("--no-breakpoints", options_.no_breakpoints, "Be guided by opcodes alone, and save memory");
+    CLI::Option* unwatched =
+        command->add_flag("--no-breakpoints", options_.no_breakpoints, "Be guided by opcodes alone, and save memory");
     add_aiming_flags(command).front()->excludes(unwatched);
     add_drawing_flags(command);
   }
 
   std::array<CLI::Option*, 2> add_aiming_flags(CLI::App* command) {
-    return {command->add_option("--focus", options_.focus, "Aim at the functions of LLVM whose names match")->type_name("REGEX"),
-            command->add_option("--corpus", options_.corpus, "Start from the kernels of this store, which is only read")->type_name("STORE")};
+    return {command->add_option("--focus", options_.focus, "Aim at the functions of LLVM whose names match")
+                ->type_name("REGEX"),
+            command->add_option("--corpus", options_.corpus, "Start from the kernels of this store, which is only read")
+                ->type_name("STORE")};
   }
 
   void add_opt(CLI::App* command) {

@@ -14,8 +14,6 @@ namespace {
 
 using ir::Op;
 
-constexpr size_t kLongestTitledMessage = 120;
-
 /// Operations that nearly every reproducer has, and that say nothing about the bug.
 constexpr Op kScaffolding[] = {Op::load, Op::store, Op::ret, Op::br, Op::phi, Op::getelementptr, Op::alloca, Op::call};
 
@@ -84,14 +82,6 @@ std::string short_digest(const Cause& cause, std::string_view rest) {
   return digest(fmt::format("{}\n{}\n{}", name(cause.arch), to_text(cause.signature), rest)).substr(0, 12);
 }
 
-std::set<std::string_view> telling_operations(const ir::Facts& facts) {
-  std::set<std::string_view> names;
-  for (const auto& [op, spelling] : facts.operations) {
-    if (!has(kScaffolding, op)) names.insert(spelling);
-  }
-  return names;
-}
-
 }  // namespace
 
 std::string to_text(const Signature& signature) {
@@ -155,35 +145,6 @@ Cause cause_of(const Kernel& reproducer, const Signature& signature) {
   cause.families.assign(families.begin(), families.end());
   cause.key = short_digest(cause, fmt::format("{} {}", cause.pattern(), fmt::join(details, " ")));
   return cause;
-}
-
-std::string title_of(const Kernel& reproducer, const Outcome& failure) {
-  const Configuration target = reproducer.targets().front();
-  const ir::Facts& facts = reproducer.ir.facts();
-  const std::set<std::string_view> all = telling_operations(facts);
-  std::vector<std::string_view> operations(all.begin(), all.end());
-  if (operations.empty()) operations = {facts.nontemporal ? "a nontemporal load or store" : "a load or store"};
-  operations.resize(std::min<size_t>(operations.size(), 6));
-  const char* endless = failure.verdict == Verdict::hang   ? "hang"
-                        : failure.verdict == Verdict::slow ? "slow compile"
-                                                           : "out of memory";
-  const std::string what =
-      failure.signature().is_telling()    ? std::string(trim(failure.summary().substr(
-                                                0, std::min(failure.summary().find(". "), kLongestTitledMessage))))
-      : failure.verdict == Verdict::wrong ? (failure.proven ? "wrong code" : "unproven wrong code")
-                                          : std::string(endless) + (failure.in_opt ? " in opt" : "");
-  std::string title = fmt::format("{}: {} on {}", name(target.arch()), what, fmt::join(operations, ", "));
-  const auto most_telling = std::ranges::max_element(facts.types, {}, [](ir::Type type) {
-    return std::tuple(type.is_vector(), element_of(type), type.bits * std::max(type.lanes, 1));
-  });
-  if (most_telling != facts.types.end()) title += " of " + most_telling->text();
-  std::vector<std::string> needs;
-  if (target.features.size() <= 3) needs = target.features;
-  if (!target.cpu.empty()) needs.insert(needs.begin(), target.cpu);
-  if (facts.convention) needs.emplace_back(facts.convention.text());
-  if (facts.streaming) needs.emplace_back("streaming mode");
-  if (target.level < 2) needs.push_back(fmt::format("-O{}", target.level));
-  return needs.empty() ? title : fmt::format("{} with {}", title, fmt::join(needs, " "));
 }
 
 }  // namespace convfuzz

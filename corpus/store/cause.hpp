@@ -68,8 +68,6 @@ struct Cause {
 constexpr int kBloated = 16;
 
 Cause cause_of(const Kernel& reproducer, const Signature& signature);
-/// One line that names the bug.
-std::string title_of(const Kernel& reproducer, const Outcome& failure);
 /// As finding.json has it.
 std::string to_text(const Signature& signature);
 /// Throws InputError.

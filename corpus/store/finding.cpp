@@ -4,6 +4,7 @@
 
 #include <ranges>
 
+#include "kernel/ordinary.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -12,8 +13,9 @@ namespace {
 
 constexpr int kFindingFormat = 1;
 constexpr std::pair<const char*, std::string Evidence::*> kEvidenceFields[] = {
-    {"build", &Evidence::build}, {"error", &Evidence::error}, {"lanes", &Evidence::lanes},
-    {"bad", &Evidence::bad},     {"good", &Evidence::good},   {"good_from", &Evidence::good_from}};
+    {"build", &Evidence::build},   {"error", &Evidence::error},    {"lanes", &Evidence::lanes},
+    {"bad", &Evidence::bad},       {"good", &Evidence::good},      {"good_from", &Evidence::good_from},
+    {"kernel", &Evidence::kernel}, {"program", &Evidence::program}};
 
 void read_diagnosis(const Json& json, Finding& finding) {
   const auto is_set = [&](const char* key) { return json.contains(key) && !json[key].is_null(); };
@@ -21,6 +23,12 @@ void read_diagnosis(const Json& json, Finding& finding) {
   if (is_set("suspects")) json["suspects"].get_to(finding.suspects);
   finding.suspects_note = json.value("suspects_note", "");
   if (is_set("cpus")) finding.cpus = json["cpus"].get<std::vector<std::string>>();
+  if (is_set("cpus_untried")) json["cpus_untried"].get_to(finding.untried_cpus);
+  // Earlier releases did not note it.
+  finding.ordinary = is_set("ordinary")
+                         ? json["ordinary"].get<bool>()
+                         : (finding.cpus ? !finding.cpus->empty() : is_ordinary(finding.configuration)) &&
+                               is_ordinary(ir::parse_module(read_text(finding.folder / "repro.ll")));
   if (is_set("known")) finding.known = KnownBug{json["known"].at("file"), json["known"].at("url")};
   if (is_set("blame")) {
     finding.blame.library = json["blame"].at("library");
@@ -78,8 +86,8 @@ std::string Finding::regressed_in() const {
 void sort_by_harm(std::vector<Finding>& findings) {
   std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
     const bool is_odd = finding.cpus && finding.cpus->empty();
-    return std::tuple(finding.fixed, is_odd, finding.verdict != Verdict::wrong, finding.regressed_in().empty(),
-                      finding.cpus ? -std::ssize(*finding.cpus) : 0, -finding.found);
+    return std::tuple(finding.fixed, !finding.ordinary, is_odd, finding.verdict != Verdict::wrong,
+                      finding.regressed_in().empty(), finding.cpus ? -std::ssize(*finding.cpus) : 0, -finding.found);
   });
 }
 
@@ -117,6 +125,8 @@ Json to_record(const Finding& finding) {
               {"suspects", finding.suspects},
               {"suspects_note", finding.suspects_note},
               {"cpus", finding.cpus ? Json(*finding.cpus) : Json()},
+              {"cpus_untried", finding.untried_cpus},
+              {"ordinary", finding.ordinary},
               {"known", finding.known ? Json{{"file", finding.known->file}, {"url", finding.known->url}} : Json()},
               {"stack", finding.stack},
               {"workaround", finding.workaround},

@@ -21,12 +21,15 @@ struct KnownBug {
 
 /// What a maintainer wants to see beside a reproducer. Any of it may be missing.
 struct Evidence {
-  std::string build;      ///< The `llc` that it is from.
+  std::string build;      ///< The version of `llc` that it is from, and its host.
   std::string error;      ///< The compiler's own line.
   std::string lanes;      ///< Of wrong code: the inputs, and the expected and actual results.
   std::string bad;        ///< The assembly of its kernel,
   std::string good;       ///< and that of a right compile,
   std::string good_from;  ///< which is this one.
+  // As that LLVM prints them, under their RUN line:
+  std::string kernel;   ///< what fails, with no harness,
+  std::string program;  ///< and with its `main`, if it has one.
 };
 
 /// One reproducer, and the bug that it shows.
@@ -52,6 +55,8 @@ struct Finding {
   std::vector<std::string> suspects;             ///< Functions of LLVM, the most likely first.
   std::string suspects_note;                     ///< Which build they are from, or why there are none.
   std::optional<std::vector<std::string>> cpus;  ///< The real ones that it hits. Nothing when none was tried.
+  std::vector<std::string> untried_cpus;
+  bool ordinary = false;  ///< It hits a real CPU, and its IR is as kernel/ordinary.hpp has it.
   std::optional<KnownBug> known;
   Evidence evidence;
   std::string workaround;
@@ -78,7 +83,8 @@ struct Finding {
   bool needs_running() const;
 };
 
-/// Wrong code on a real CPU first, regressions before old bugs, and odd configurations and fixed bugs last.
+/// Ordinary ones first, and of those wrong code; regressions before old bugs, and odd configurations and fixed bugs
+/// last.
 void sort_by_harm(std::vector<Finding>& findings);
 
 /// The content of finding.json.

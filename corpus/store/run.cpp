@@ -16,9 +16,13 @@ constexpr std::pair<const char*, int64_t Tally::*> kCounters[] = {{"cases", &Tal
                                                                   {"unblamed", &Tally::unblamed},
                                                                   {"machine_errors", &Tally::machine_errors},
                                                                   {"failures", &Tally::failures},
-                                                                  {"failing_in_both", &Tally::failing_in_both}, {"compared", &Tally::compared}, {"differing", &Tally::differing}, {"grown", &Tally::grown}};
+                                                                  {"failing_in_both", &Tally::failing_in_both},
+                                                                  {"compared", &Tally::compared},
+                                                                  {"differing", &Tally::differing},
+                                                                  {"grown", &Tally::grown}};
 /// Earlier releases did not write these.
-constexpr int64_t Tally::*kLaterCounters[] = {&Tally::tiles, &Tally::failures, &Tally::failing_in_both, &Tally::compared, &Tally::differing, &Tally::grown};
+constexpr int64_t Tally::*kLaterCounters[] = {&Tally::tiles,    &Tally::failures,  &Tally::failing_in_both,
+                                              &Tally::compared, &Tally::differing, &Tally::grown};
 
 /// Pairs of a first and a last number.
 using Ranges = std::vector<std::pair<int64_t, int64_t>>;

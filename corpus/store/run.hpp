@@ -31,9 +31,9 @@ struct Tally {
   int64_t machine_errors = 0;
   int64_t failures = 0;                 ///< Every one that the search met, whatever became of it.
   int64_t failing_in_both = 0;          ///< Those of them that a gate's old toolchain has too.
-  int64_t compared = 0;   ///< Compiles by a patched build that the old one has repeated,
-  int64_t differing = 0;  ///< those of them whose code differs,
-  int64_t grown = 0;      ///< and those in which the new code is longer.
+  int64_t compared = 0;                 ///< Compiles by a patched build that the old one has repeated,
+  int64_t differing = 0;                ///< those of them whose code differs,
+  int64_t grown = 0;                    ///< and those in which the new code is longer.
   std::array<double, kPhases> time{};   ///< Seconds, of all jobs together.
   double blame_seconds = 0;             ///< The part of them that went to the guilty code, the CPUs and the report.
   NotRunCounts not_run;                 ///< Why results that should have been run or confirmed were not.

@@ -40,7 +40,7 @@ bool has_store_record(const fs::path& root) try {
 
 bool is_finding_file(const std::string& name) {
   return (name.starts_with("llvm-") && name.ends_with(".log")) ||
-         has(std::array{"repro.ll", "repro.sh", "bisect.sh", "report.md", "original.ll", "case.json",
+         has(std::array{"repro.ll", "repro.sh", "bisect.sh", "report.md", "original.ll", "test.ll", "case.json",
                         "smallest-case.json", "finding.json"},
              name);
 }

@@ -1,4 +1,3 @@
-#include "targets/versions.hpp"
 #include "generator/tiles/source.hpp"
 
 #include <fmt/format.h>
@@ -6,6 +5,7 @@
 #include "generator/sweep/operations.hpp"
 #include "generator/sweep/sweep.hpp"
 #include "targets/features.hpp"
+#include "targets/versions.hpp"
 
 namespace convfuzz {
 namespace sweep {

@@ -4,6 +4,7 @@
 
 #include "ir/edit/portable.hpp"
 #include "ir/model/arithmetic.hpp"
+#include "kernel/ordinary.hpp"
 #include "minimizer/passes/retype.hpp"
 
 namespace convfuzz::passes {
@@ -39,7 +40,7 @@ void use_old_dialect(ir::Module& module) {
 }  // namespace
 
 Cost cost(const ir::Module& module) {
-  size_t instructions = 0, blocks = 0, lanes = 0, unusual = 0, clutter = 0;
+  size_t instructions = 0, blocks = 0, odd = 0, lanes = 0, unusual = 0, clutter = 0;
   const auto add_type = [&](ir::Type type) {
     lanes += type.lanes;
     unusual += simpler_element(type) ? 1 : 0;
@@ -54,6 +55,7 @@ Cost cost(const ir::Module& module) {
     for (const ir::Value& parameter : function.parameters) clutter += clutter_of(parameter);
     ir::for_each_instruction(function, [&](const ir::Instruction& instruction) {
       add_type(instruction.type);
+      odd += function.is_harness() || is_ordinary(instruction) ? 0 : 1;
       clutter += std::popcount(instruction.flags) + (instruction.alignment > 0 ? 1 : 0) + instruction.metadata.size() +
                  clutter_of(instruction.attributes) + clutter_of(instruction.result_attributes);
       for (const ir::Value& operand : instruction.operands) {
@@ -62,7 +64,8 @@ Cost cost(const ir::Module& module) {
       }
     });
   }
-  return {instructions, blocks, lanes, unusual, clutter};
+  // Users meet the bugs of ordinary code, so a reproducer may become that, and never stops being it.
+  return {odd > 0 ? 1U : 0U, instructions, blocks, odd, lanes, unusual, clutter};
 }
 
 std::optional<size_t> Search::adopt_first(size_t begin, size_t end, const Build& build) {
@@ -142,10 +145,13 @@ void Search::shrink(const std::function<void()>& after_progress) {
 
 void Search::downgrade() {
   oracle_.begin("dialect");
-  if (offer(use_old_dialect)) return;
-  for (const auto step : {ir::use_old_constants, ir::drop_new_flags, ir::use_old_intrinsics, ir::use_typed_pointers}) {
-    offer(step);
-  }
+  // `undef` in place of `poison` may be another bug.
+  ir::Module old = best_.module;
+  ir::use_old_constants(old);
+  const bool turns_odd = is_ordinary(best_.module) && !is_ordinary(old);
+  if (!turns_odd && offer(use_old_dialect)) return;
+  if (!turns_odd) offer(ir::use_old_constants);
+  for (const auto step : {ir::drop_new_flags, ir::use_old_intrinsics, ir::use_typed_pointers}) offer(step);
 }
 
 }  // namespace convfuzz::passes

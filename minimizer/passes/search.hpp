@@ -14,7 +14,7 @@ struct Candidate {
 };
 
 /// Instructions, blocks, lanes, unusual types, and all other text. Every step lowers it, so shrinking ends.
-using Cost = std::array<size_t, 5>;
+using Cost = std::array<size_t, 7>;
 Cost cost(const ir::Module& module);
 
 /// Owns the best result so far, and is the only one to ask the oracle.

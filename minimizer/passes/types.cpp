@@ -23,12 +23,15 @@ std::vector<ir::Type> types_in(const ir::Module& module) {
   return types;
 }
 
-/// One lane, and odd counts, meet bugs of their own. A failure that had neither must not drift to those.
-std::set<int> smaller_counts(int count) {
+/// One lane, and odd counts, meet bugs of their own. A failure that had neither must not drift to those, and an odd
+/// count may be rounded up.
+std::set<int> simpler_counts(int count) {
   std::set<int> counts;
   for (int power = 2; power < count; power *= 2) counts.insert(power);
   if (!std::has_single_bit(static_cast<unsigned>(count))) counts.insert({3, 5, 6, 12, count / 2, count / 3, count - 1});
   std::erase_if(counts, [&](int smaller) { return smaller < 2 || smaller >= count; });
+  if (!std::has_single_bit(static_cast<unsigned>(count)))
+    counts.insert(static_cast<int>(std::bit_ceil<unsigned>(count)));
   return counts;
 }
 
@@ -46,7 +49,7 @@ Proposals reduce_lanes(const ir::Module& module) {
   if (common > 2) bases = {common};
   Proposals proposals;
   for (const int base : bases) {
-    for (const int count : smaller_counts(base)) {
+    for (const int count : simpler_counts(base)) {
       Retyping change{base, count};
       // An integer with a bit for each lane goes with its mask.
       const ir::Type mask = ir::Type::integer(base);
@@ -64,8 +67,16 @@ Proposals simplify_elements(const ir::Module& module) {
   for (const ir::Type type : types_in(module)) {
     const auto simpler = simpler_element(type);
     if (!simpler || !elements.insert(type.element()).second) continue;
-    proposals.push_back(
-        [&module, change = Retyping{1, 1, type.element(), *simpler}] { return retype(module, change); });
+    std::vector<ir::Type> choices{*simpler};
+    // An odd width mostly stands between two others, and must stay there.
+    const int next = static_cast<int>(std::bit_ceil<unsigned>(type.bits));
+    for (const int bits : {next, next / 2}) {
+      if (type.is_integer() && next != type.bits && bits >= 8 && bits != simpler->bits)
+        choices.push_back(ir::Type::integer(bits));
+    }
+    for (const ir::Type choice : choices)
+      proposals.push_back(
+          [&module, change = Retyping{1, 1, type.element(), choice}] { return retype(module, change); });
   }
   return proposals;
 }

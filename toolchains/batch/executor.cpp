@@ -89,7 +89,7 @@ Executor::Result Executor::run(const Kernel& whole) {
     outcome.record(whole.harness ? execute(outcome.output, whole, nullptr) : NotRun{NotRun::Reason::no_main});
   outcome.output.clear();
   if (outcome.failed() || outcome.rejected()) {
-    Failure failure{whole, outcome, std::nullopt, now() - start};
+    Failure failure{whole, outcome, std::nullopt, now() - start, result.watched};
     if (outcome.verdict != Verdict::wrong) failure.kernel.harness.reset();
     on_failure(std::move(failure));
   }
@@ -166,6 +166,7 @@ void Executor::fail(const Attempt& attempt, const Pack::Function& function, Fail
   if (function.members.size() == 1) {
     failure.part = function.members.front();
     results_[*failure.part].outcome = failure.outcome;
+    failure.watched = results_[*failure.part].watched;
   } else {
     const int before = failures_;
     try {

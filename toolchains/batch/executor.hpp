@@ -13,16 +13,17 @@ class Executor {
     Outcome outcome{Verdict::unsupported};  ///< It stays so for a part that was withdrawn.
     std::vector<uint32_t> opcodes;          ///< Of a kernel that had a function to itself.
     std::vector<uint32_t> new_blocks;       ///< Those of libLLVM that it was the first to run.
-    std::vector<uint32_t> watched;  ///< The watched ones that it has run, each once.
-    uint64_t digest = 0;  ///< Of its machine code, where there are opcodes; see CompiledFunction.
+    std::vector<uint32_t> watched;          ///< The watched ones that it has run, each once.
+    uint64_t digest = 0;                    ///< Of its machine code, where there are opcodes; see CompiledFunction.
     int size = 0;
-    std::optional<Kernel> covering;         ///< What runs those blocks again, if there are any.
+    std::optional<Kernel> covering;  ///< What runs those blocks again, if there are any.
   };
   struct Failure {
     Kernel kernel;  ///< It has a harness only if it compiles.
     Outcome outcome;
-    std::optional<size_t> part;  ///< None for a whole kernel, and for parts that fail only together.
-    double lost_seconds = 0;     ///< What the failed compile or run has cost.
+    std::optional<size_t> part;     ///< None for a whole kernel, and for parts that fail only together.
+    double lost_seconds = 0;        ///< What the failed compile or run has cost.
+    std::vector<uint32_t> watched;  ///< As a Result has them.
   };
   enum class Phase { packing, compiling, timing_out, running };
 

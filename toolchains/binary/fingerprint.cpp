@@ -30,7 +30,8 @@ class StepReader {
   StepReader(const Referents& referents, const Elf64_Sym& function) : referents_(referents), function_(function) {}
 
   Step read(bool is_x86, uint64_t address, std::string_view bytes, const Decoded& decoded) {
-    Step step{.address = address, .opcode = decoded.opcode,
+    Step step{.address = address,
+              .opcode = decoded.opcode,
               .is_call = decoded.is_call,
               .is_conditional = decoded.conditional,
               .goes_on = decoded.goes_on};
@@ -119,7 +120,8 @@ Fingerprint fingerprint_of(const Elf& elf, const Referents& referents, const Elf
   sweep(elf, extent, [&](size_t at, const Decoded& decoded) {
     if (decoded.is_padding) return;
     const bool follows_branch = steps.empty() || steps.back().is_conditional || !steps.back().goes_on;
-    steps.push_back(reader.read(elf.is_x86(), extent.sh_addr + at, elf.content(extent).substr(at, decoded.length), decoded));
+    steps.push_back(
+        reader.read(elf.is_x86(), extent.sh_addr + at, elf.content(extent).substr(at, decoded.length), decoded));
     steps.back().begins_block = follows_branch;
   });
   uint64_t whole = 0, outline = 0;

@@ -1,7 +1,7 @@
 #include "toolchains/binary/machine_code.hpp"
 
-#include "support/text.hpp"
 #include "support/random.hpp"
+#include "support/text.hpp"
 
 namespace convfuzz {
 namespace {
@@ -102,7 +102,8 @@ std::map<std::string, CompiledFunction> read_functions(std::string_view object) 
       function.features |= decoded.features;
       if (decoded.is_padding) return;
       ++function.size;
-      mix(decoded.target ? decoded.opcode : std::hash<std::string_view>()(elf.content(part).substr(at, decoded.length)));
+      mix(decoded.target ? decoded.opcode
+                         : std::hash<std::string_view>()(elf.content(part).substr(at, decoded.length)));
     });
   }
   return all;

@@ -61,9 +61,10 @@ void Referents::add_relocations(const Elf& elf, const Elf64_Shdr& section) {
   for (const Elf64_Rela& relocation : relocations) {
     if (!has_stubs && (offsets == nullptr || relocation.r_offset - offsets->sh_addr >= offsets->sh_size)) continue;
     const size_t index = ELF64_R_SYM(relocation.r_info);
-    const uint64_t identity = index == 0                               ? at(relocation.r_addend)
-                              : symbols.at(index).st_shndx != SHN_UNDEF ? at(symbols[index].st_value)
-                                                                        : key_of(elf.text(table.sh_link, symbols[index].st_name));
+    const uint64_t identity = index == 0 ? at(relocation.r_addend)
+                              : symbols.at(index).st_shndx != SHN_UNDEF
+                                  ? at(symbols[index].st_value)
+                                  : key_of(elf.text(table.sh_link, symbols[index].st_name));
     exact_[has_stubs ? std::exchange(stub, stub + stub_size) : relocation.r_offset] = identity;
   }
 }

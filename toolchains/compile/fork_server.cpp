@@ -33,14 +33,14 @@ bool ForkServer::start() {
 
 int ForkServer::await(Message::Kind kind) {
   const auto message = server_->receive();
-  if (!message || message->kind != kind || message->value < 0) throw MachineError("a fork server was ended from outside");
+  if (!message || message->kind != kind || message->value < 0)
+    throw MachineError("a fork server was ended from outside");
   return message->value;
 }
 
-Exit ForkServer::run(const std::vector<std::string>& flags, std::string_view input, std::string_view watch,
-                     Limits limits) try {
+Exit ForkServer::run(const std::vector<std::string>& flags, std::string_view input, const Job& job, Limits limits) try {
   if (!server_ && !start()) throw MachineError("a fork server does not start");
-  std::string request = fmt::format("{1}{0}{2}{0}{3}", '\0', watch, input.size(), input);
+  std::string request = fmt::format("{1}{0}{2}{0}{3}{0}{4}", '\0', job.watch, job.disabled, input.size(), input);
   for (const std::string& flag : flags) request.append(flag).push_back('\0');
   server_->submit(request);
   const pid_t tool = await(Message::ready);

@@ -2,6 +2,7 @@
 #include <memory>
 
 #include "toolchains/compile/hit_log.hpp"
+#include "toolchains/compile/stock.hpp"
 #include "toolchains/process/server.hpp"
 
 namespace convfuzz {
@@ -13,8 +14,8 @@ class ForkServer {
 
   /// False when the tool does not load the server, as one that is linked with no shared C library does not.
   bool start();
-  /// `watch` is as a Job has it.
-  Exit run(const std::vector<std::string>& flags, std::string_view input, std::string_view watch, Limits limits);
+  /// It takes from `job` what to watch and what to disable.
+  Exit run(const std::vector<std::string>& flags, std::string_view input, const Job& job, Limits limits);
 
  private:
   int await(protocol::Message::Kind kind);

@@ -95,9 +95,17 @@ std::optional<std::string> Toolchain::unknown_intrinsic(const ir::Facts& facts) 
 }
 
 void to_json(nlohmann::json& json, const Toolchain& toolchain) {
-  json = {{"llc", toolchain.llc},           {"version", toolchain.version},       {"label", toolchain.label},
-          {"major", toolchain.major},       {"assertions", toolchain.assertions}, {"library", toolchain.library},
-          {"backends", toolchain.backends}, {"files", toolchain.files},           {"build", toolchain.build}, {"is_forkable", toolchain.is_forkable}, {"images", toolchain.images}};
+  json = {{"llc", toolchain.llc},
+          {"version", toolchain.version},
+          {"label", toolchain.label},
+          {"major", toolchain.major},
+          {"assertions", toolchain.assertions},
+          {"library", toolchain.library},
+          {"backends", toolchain.backends},
+          {"files", toolchain.files},
+          {"build", toolchain.build},
+          {"is_forkable", toolchain.is_forkable},
+          {"images", toolchain.images}};
 }
 
 void from_json(const nlohmann::json& json, Toolchain& toolchain) {
@@ -109,7 +117,9 @@ void from_json(const nlohmann::json& json, Toolchain& toolchain) {
                json.at("library").get<std::string>(),
                json.at("backends"),
                json.at("files"),
-               json.at("build"), json.at("is_forkable"), json.at("images")};
+               json.at("build"),
+               json.at("is_forkable"),
+               json.at("images")};
 }
 
 }  // namespace convfuzz

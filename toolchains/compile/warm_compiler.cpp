@@ -40,12 +40,12 @@ Outcome WarmCompiler::compile(const Job& job, Limits limits) {
   const ToolRunner forked = [&](const fs::path& tool, std::vector<std::string> flags, std::string_view input,
                                 Limits within) {
     ForkServer* server = toolchain_.is_forkable ? started(servers_, tool) : nullptr;
-    return server != nullptr ? server->run(flags, input, job.watch, within)
+    return server != nullptr ? server->run(flags, input, job, within)
                              : run_afresh(tool, std::move(flags), input, within);
   };
   Kernel optimized{job.kernel.ir, job.kernel.configuration};
   optimized.configuration.opt.clear();
-  const Job rest{optimized, job.emit, job.symbolize, job.watch, job.option};
+  const Job rest{optimized, job.emit, job.symbolize, job.watch, job.option, job.disabled};
   // Where only its `opt` stage is beyond a worker, that does the rest.
   if (job.emit != Emit::ir && !job.kernel.configuration.opt.empty() && Worker::suits(toolchain_, rest)) {
     Outcome first = compile_stock(toolchain_, {job.kernel, Emit::ir}, limits, forked);

@@ -64,7 +64,8 @@ std::string code_gen_digits(const Configuration& configuration, int major) {
 Worker::Worker(const Toolchain& toolchain, const std::vector<std::string>& flags, const CoverageFiles& coverage,
                const HitLog& hits)
     : command_{{own_file("convfuzz-worker"), toolchain.library, coverage.blocks, coverage.seen, coverage.images}},
-      major_(toolchain.major), hits_(hits) {
+      major_(toolchain.major),
+      hits_(hits) {
   command_.words.insert(command_.words.end(), flags.begin(), flags.end());
 }
 
@@ -133,7 +134,8 @@ Outcome Worker::compile(const Job& job, Limits limits) try {
       std::string(configuration.opt.empty() ? "" : find_pipeline(configuration)->passes),
       std::array{"assembly", "object", "ir"}.at(static_cast<size_t>(job.emit)),
       job.watch,
-      job.option};
+      job.option,
+      job.disabled};
   std::string request;
   for (const std::string& field : fields) request.append(field).push_back('\0');
   request.append(job.kernel.ir.text()).push_back('\0');
@@ -159,7 +161,7 @@ Outcome Worker::compile(const Job& job, Limits limits) try {
   exit.seconds = watchdog.seconds();
   exit.memory = watchdog.peak_memory();
   exit.log = server_->log();
-  if (fork_ != 0 && (++jobs_ == kJobsOfOneFork || exit.seconds > 1 || !job.option.empty() ||
+  if (fork_ != 0 && (++jobs_ == kJobsOfOneFork || exit.seconds > 1 || !job.option.empty() || !job.disabled.empty() ||
                      job.watch == std::string_view(protocol::kTraceLate)))
     end_fork(SIGKILL);
   Outcome outcome = judge(std::move(exit));

@@ -12,7 +12,8 @@ namespace convfuzz {
 /// suspicion until stock `llc` agrees.
 class Worker {
  public:
-  Worker(const Toolchain& toolchain, const std::vector<std::string>& flags, const CoverageFiles& coverage, const HitLog& hits);
+  Worker(const Toolchain& toolchain, const std::vector<std::string>& flags, const CoverageFiles& coverage,
+         const HitLog& hits);
 
   /// False when the library cannot be loaded, or does not take the flags.
   bool start();

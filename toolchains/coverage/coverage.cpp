@@ -1,7 +1,7 @@
-#include "toolchains/coverage/images.hpp"
 #include "toolchains/coverage/coverage.hpp"
 
 #include "toolchains/binary/machine_code.hpp"
+#include "toolchains/coverage/images.hpp"
 #include "toolchains/coverage/library_cache.hpp"
 #include "toolchains/programs/protocol.hpp"
 

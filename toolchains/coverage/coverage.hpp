@@ -1,8 +1,8 @@
 #pragma once
 #include <span>
 
-#include "toolchains/compile/toolchain.hpp"
 #include "toolchains/compile/hit_log.hpp"
+#include "toolchains/compile/toolchain.hpp"
 #include "toolchains/process/process.hpp"
 
 namespace convfuzz {

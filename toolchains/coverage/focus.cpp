@@ -50,7 +50,8 @@ class Build {
       return all;
     });
     std::vector<Identity> all;
-    for (size_t at = 0; at < functions_.size(); ++at) all.emplace_back(functions_[at].own->key, prints.at(2 * at + (in_outline ? 1 : 0)));
+    for (size_t at = 0; at < functions_.size(); ++at)
+      all.emplace_back(functions_[at].own->key, prints.at(2 * at + (in_outline ? 1 : 0)));
     return all;
   }
 
@@ -91,7 +92,8 @@ class FocusBuilder {
     }
     // Where blocks have only gone, or follow each other in another way, any of them may be what matters.
     if (old_blocks && function.changed.size() == changed_before)
-      function.changed.insert(function.changed.end(), function.blocks.end() - std::ssize(print.blocks), function.blocks.end());
+      function.changed.insert(function.changed.end(), function.blocks.end() - std::ssize(print.blocks),
+                              function.blocks.end());
   }
 
   Focus finish() {
@@ -139,7 +141,8 @@ BuildDifference compare_builds(const Toolchain& from, const Toolchain& to) {
   const Build before(from), after(to);
   std::vector<const Build::Function*> changed = after.beyond(before, false);
   BuildDifference difference{{to}, after.functions().size(), changed.size()};
-  if (auto reshaped = after.beyond(before, true); !reshaped.empty() && changed.size() > reshaped.size() + kMostRenumbered) {
+  if (auto reshaped = after.beyond(before, true);
+      !reshaped.empty() && changed.size() > reshaped.size() + kMostRenumbered) {
     difference.renumbered = changed.size() - reshaped.size();
     changed = std::move(reshaped);
   }

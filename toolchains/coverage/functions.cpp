@@ -93,6 +93,11 @@ uint32_t FunctionTable::callers(uint32_t function) const {
   return callers_.at(place_among(starts_, function));
 }
 
+std::string FunctionTable::place_of(uint32_t function) const {
+  const CodeFile& image = image_at(images_, function);
+  return fmt::format("{} {}", function - image.bias, image.file.string());
+}
+
 std::string FunctionTable::name(uint32_t function) const {
   const auto symbol = std::ranges::lower_bound(symbols_, function, {}, &Symbol::start);
   if (symbol != symbols_.end() && symbol->start == function) return demangled_name(symbol->name);

@@ -18,6 +18,8 @@ class FunctionTable {
   /// Without parameters, and the same for all the clones and parts that a compiler has made of it. One that a stripped
   /// library does not export goes by its address and an exported neighbour.
   std::string name(uint32_t function) const;
+  /// As a Job's `disabled` names it.
+  std::string place_of(uint32_t function) const;
 
  private:
   struct Symbol {

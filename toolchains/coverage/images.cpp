@@ -11,11 +11,13 @@ std::vector<CodeFile> images_of(const Toolchain& toolchain) {
   uint64_t end = 0;
   for (const fs::path& file : toolchain.images) {
     const auto mapping = std::make_shared<const MappedFile>(file);
-    const CodeFile& image = images.emplace_back(CodeFile{file, static_cast<uint32_t>(end), Elf(mapping->bytes()), mapping});
+    const CodeFile& image =
+        images.emplace_back(CodeFile{file, static_cast<uint32_t>(end), Elf(mapping->bytes()), mapping});
     for (const Elf64_Shdr& section : image.elf.sections()) {
       if ((section.sh_flags & SHF_ALLOC) != 0) end = std::max(end, image.bias + section.sh_addr + section.sh_size);
     }
-    if (end > INT32_MAX) throw MachineError(fmt::format("LLVM {} has more than 2 GiB of code and data", toolchain.label));
+    if (end > INT32_MAX)
+      throw MachineError(fmt::format("LLVM {} has more than 2 GiB of code and data", toolchain.label));
   }
   return images;
 }

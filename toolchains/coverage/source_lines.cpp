@@ -18,7 +18,8 @@ std::map<uint32_t, std::string> source_lines(const Toolchain& toolchain, std::sp
       if (&image_at(images, address) == &image) question += fmt::format("{:#x}\n", address - image.bias);
     }
     if (!reader || question.empty() || std::ranges::none_of(image.elf.sections(), has_lines)) continue;
-    const std::string answer = run({{*reader, "--addresses", "--inlines", "--basenames", "-e", image.file}}, question, limits).output;
+    const std::string answer =
+        run({{*reader, "--addresses", "--inlines", "--basenames", "-e", image.file}}, question, limits).output;
     uint32_t address = 0;
     // Each address is followed by its places, from the innermost. Those in headers are mostly of small accessors.
     for (const std::string_view line : lines(answer)) {

@@ -7,7 +7,11 @@
 namespace convfuzz {
 
 Tracer::Tracer(const Toolchain& toolchain)
-    : toolchain_(toolchain), coverage_(toolchain), addresses_(coverage_.addresses()), functions_(toolchain), compiler_(toolchain, coverage_.files()) {
+    : toolchain_(toolchain),
+      coverage_(toolchain),
+      addresses_(coverage_.addresses()),
+      functions_(toolchain),
+      compiler_(toolchain, coverage_.files()) {
   const size_t size = addresses_.size();
   void* map = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, coverage_.seen().number(), 0);
   if (map == MAP_FAILED) throw MachineError("no memory for a tracer");
@@ -30,8 +34,8 @@ void Tracer::start_afresh(const Kernel& empty, Limits limits) {
   if (common.outcome.verdict == Verdict::ok) leave_out(common.blocks);
 }
 
-Trace Tracer::trace(const Kernel& kernel, Limits limits, const std::string& option) {
-  return run({.kernel = kernel, .emit = Emit::object, .watch = protocol::kTraceAll, .option = option}, limits);
+Trace Tracer::trace(const Kernel& kernel, Limits limits, const std::string& option, Emit emit) {
+  return run({.kernel = kernel, .emit = emit, .watch = protocol::kTraceAll, .option = option}, limits);
 }
 
 Trace Tracer::trace_late(const Kernel& kernel, Limits limits) {

@@ -23,7 +23,7 @@ class Tracer {
   /// From now on it leaves out just what this kernel runs, which should do next to nothing.
   void start_afresh(const Kernel& empty, Limits limits);
   /// Has no blocks where no worker can compile the kernel, or where breakpoints do not work.
-  Trace trace(const Kernel& kernel, Limits limits, const std::string& option = "");
+  Trace trace(const Kernel& kernel, Limits limits, const std::string& option = "", Emit emit = Emit::object);
   /// Only what still runs a quarter of a second into the compile.
   Trace trace_late(const Kernel& kernel, Limits limits);
   void leave_out(std::span<const uint32_t> blocks);

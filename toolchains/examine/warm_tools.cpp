@@ -25,9 +25,11 @@ Execution WarmTools::execute(std::string_view object, const Kernel& kernel, cons
   return execution;
 }
 
-Outcome WarmTools::screen(const Toolchain& toolchain, const Kernel& kernel, Limits limits, const std::string& option) {
+Outcome WarmTools::screen(const Toolchain& toolchain, const Kernel& kernel, Limits limits, const std::string& option,
+                          const std::string& disabled) {
   const Emit emit = kernel.harness ? Emit::object : Emit::assembly;
-  Outcome outcome = compile(toolchain, {.kernel = kernel, .emit = emit, .option = option}, limits);
+  Outcome outcome =
+      compile(toolchain, {.kernel = kernel, .emit = emit, .option = option, .disabled = disabled}, limits);
   if (outcome.verdict != Verdict::ok || !kernel.harness) return outcome;
   const Execution run = with_emulator_as_fallback(
       kernel, launcher(kernel), [&](const Launcher& where) { return execute(outcome.output, kernel, where, limits); });

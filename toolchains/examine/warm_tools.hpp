@@ -15,8 +15,9 @@ class WarmTools {
   /// Makes the kernel's call of what was compiled from it. See Runner for the `outputs`.
   Execution execute(std::string_view object, const Kernel& kernel, const Launcher& where, Limits limits,
                     std::string* outputs = nullptr);
-  /// Compiles, and runs the result when the kernel has a harness.
-  Outcome screen(const Toolchain& toolchain, const Kernel& kernel, Limits limits, const std::string& option = "");
+  /// Compiles, and runs the result when the kernel has a harness. The last two are as a Job has them.
+  Outcome screen(const Toolchain& toolchain, const Kernel& kernel, Limits limits, const std::string& option = "",
+                 const std::string& disabled = "");
   /// The seconds that its call takes. Nothing unless this machine's own CPU can run it.
   std::optional<double> time(std::string_view object, const Kernel& kernel, Limits limits);
 

@@ -126,8 +126,9 @@ Toolchain ask(const fs::path& llc, const fs::path& library) {
 }  // namespace
 
 Toolchain probe_toolchain(const fs::path& llc, const fs::path& library) {
-  const std::string key = digest(fingerprint(llc) + fingerprint(Toolchain{llc}.tool("opt")) + fingerprint(own_file("convfuzz-worker")) +
-                                 environment("LD_LIBRARY_PATH") + environment("LD_PRELOAD"));
+  const std::string key =
+      digest(fingerprint(llc) + fingerprint(Toolchain{llc}.tool("opt")) + fingerprint(own_file("convfuzz-worker")) +
+             environment("LD_LIBRARY_PATH") + environment("LD_PRELOAD"));
   const fs::path cached = cache_folder() / fmt::format("toolchain-{}.json", key);
   try {
     Toolchain toolchain = nlohmann::json::parse(read_file(cached));

@@ -97,7 +97,7 @@ int act_as_tool(std::span<char*> words) {
   const std::string ir = input.str();
   if (may_have_floats(ir) && !set_options_or_refuse(words[0], call.for_floats)) return 1;
   handle_crashes();
-  const Request request{call.triple, call.cpu, call.features, call.digits, call.passes, call.emit, "", "", ir};
+  const Request request{call.triple, call.cpu, call.features, call.digits, call.passes, call.emit, "", "", "", ir};
   std::string output;
   if (!(call.is_opt ? optimize_alone(request, output) : compile(request, output, nullptr))) return 1;
   if (call.is_silent) return 0;

@@ -1,4 +1,3 @@
-#include "toolchains/programs/loaded_code.hpp"
 #include "toolchains/programs/breakpoints.hpp"
 
 #include <dlfcn.h>
@@ -17,6 +16,7 @@
 #include <utility>
 #include <vector>
 
+#include "toolchains/programs/loaded_code.hpp"
 #include "toolchains/programs/protocol.hpp"
 
 namespace convfuzz::worker {

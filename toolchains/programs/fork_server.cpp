@@ -18,6 +18,7 @@
 
 #include "toolchains/programs/breakpoints.hpp"
 #include "toolchains/programs/channel.hpp"
+#include "toolchains/programs/loaded_code.hpp"
 
 namespace convfuzz::worker {
 namespace {
@@ -61,6 +62,7 @@ int change_mask(decltype(sigprocmask)* change, int how, const sigset_t* wanted, 
   char* at = request.data();
   const auto next_word = [&] { return std::exchange(at, at + std::string_view(at).size() + 1); };
   const std::string_view watched = next_word();
+  disable_function(next_word());
   const ssize_t size = std::atol(next_word());
   const int input = memfd_create("input", 0);
   if (pwrite(input, std::exchange(at, at + size), size, 0) != size || ftruncate(protocol::kReply, 0) != 0) _exit(125);
@@ -117,7 +119,8 @@ using namespace convfuzz::worker;
 
 // The C library's own names and parameters.
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
-extern "C" int __libc_start_main(Main main, int count, char** words, void* init, void* fini, void* unload, void* stack) {
+extern "C" int __libc_start_main(Main main, int count, char** words, void* init, void* fini, void* unload,
+                                 void* stack) {
   tools_main = main;
   return original(__libc_start_main, "__libc_start_main")(serve, count, words, init, fini, unload, stack);
 }

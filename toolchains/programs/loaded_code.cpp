@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstring>
 #include <filesystem>
 #include <span>
@@ -29,7 +30,9 @@ void use_huge_pages(char* start, size_t size) {
   munmap(room, length + huge);
 }
 
-std::vector<dl_phdr_info> loaded_files() {
+/// Calls `visit(number, file)` for each line "NUMBER PATH" whose file is loaded.
+template <class Visit>
+void for_each_loaded(std::string_view list, Visit visit) {
   std::vector<dl_phdr_info> files;
   dl_iterate_phdr(
       [](dl_phdr_info* file, size_t, void* all) {
@@ -37,31 +40,51 @@ std::vector<dl_phdr_info> loaded_files() {
         return 0;
       },
       &files);
-  return files;
+  std::istringstream lines{std::string(list)};
+  uint32_t number = 0;
+  for (std::string path; lines >> number && std::getline(lines.ignore(), path);) {
+    for (const dl_phdr_info& file : files) {
+      std::error_code no_file;
+      if (std::filesystem::equivalent(*file.dlpi_name == 0 ? "/proc/self/exe" : file.dlpi_name, path, no_file))
+        visit(number, file);
+    }
+  }
+}
+
+bool make_writable(char* start, size_t size) {
+  const size_t before = reinterpret_cast<uintptr_t>(start) % getpagesize();
+  return mprotect(start - before, before + size, PROT_READ | PROT_WRITE | PROT_EXEC) == 0;
 }
 
 }  // namespace
 
+void disable_function(std::string_view which) {
+  // A result of two words, such as an SDValue, is all zeros too.
+#ifdef __aarch64__
+  constexpr std::array<uint32_t, 3> code{0xd2800000, 0xd2800001, 0xd65f03c0};  // mov x0, 0; mov x1, 0; ret
+#else
+  constexpr std::array<uint8_t, 4> code{0x31, 0xc0, 0x99, 0xc3};  // xor eax, eax; cdq; ret
+#endif
+  if (which.empty()) return;
+  for_each_loaded(which, [&](uint32_t address, const dl_phdr_info& file) {
+    auto* start = reinterpret_cast<char*>(file.dlpi_addr + address);
+    if (!make_writable(start, sizeof code)) return;
+    std::memcpy(start, code.data(), sizeof code);
+    __builtin___clear_cache(start, start + sizeof code);
+  });
+}
+
 void LoadedCode::unlock(std::string_view images) {
-  const std::vector<dl_phdr_info> files = loaded_files();
-  std::istringstream lines{std::string(images)};
-  uint32_t bias = 0;
-  for (std::string image; lines >> bias && std::getline(lines.ignore(), image);) {
-    for (const dl_phdr_info& file : files) {
-      std::error_code no_file;
-      if (!std::filesystem::equivalent(*file.dlpi_name == 0 ? "/proc/self/exe" : file.dlpi_name, image, no_file))
+  for_each_loaded(images, [&](uint32_t bias, const dl_phdr_info& file) {
+    for (const auto& header : std::span(file.dlpi_phdr, file.dlpi_phnum)) {
+      const Segment segment{static_cast<uint32_t>(bias + header.p_vaddr),
+                            reinterpret_cast<char*>(file.dlpi_addr + header.p_vaddr), header.p_memsz};
+      if (header.p_type != PT_LOAD || (header.p_flags & PF_X) == 0 || !make_writable(segment.start, segment.size))
         continue;
-      for (const auto& header : std::span(file.dlpi_phdr, file.dlpi_phnum)) {
-        if (header.p_type != PT_LOAD || (header.p_flags & PF_X) == 0) continue;
-        const size_t first = header.p_vaddr - header.p_vaddr % getpagesize();
-        const Segment segment{static_cast<uint32_t>(bias + first), reinterpret_cast<char*>(file.dlpi_addr + first),
-                              header.p_vaddr + header.p_memsz - first};
-        if (mprotect(segment.start, segment.size, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) continue;
-        use_huge_pages(segment.start, segment.size);
-        segments_.push_back(segment);
-      }
+      use_huge_pages(segment.start, segment.size);
+      segments_.push_back(segment);
     }
-  }
+  });
 }
 
 char* LoadedCode::place_of(uint32_t address) const {

@@ -25,4 +25,7 @@ class LoadedCode {
   std::vector<Segment> segments_;
 };
 
+/// For the rest of this process. `which` is as the protocol's kDisabled.
+void disable_function(std::string_view which);
+
 }  // namespace convfuzz::worker

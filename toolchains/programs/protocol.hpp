@@ -22,12 +22,14 @@ struct Message {
 };
 
 /// A worker's request is these fields, each ended by a NUL. kCodeGen has three digits: the level, the relocation model
-/// and the code model, as the C API numbers them.
-enum Field { kTriple, kCpu, kFeatures, kCodeGen, kPasses, kEmit, kWatch, kOption, kIr, kFields };
+/// and the code model, as the C API numbers them. kDisabled is empty, or a function that is to return 0 at once: its
+/// address, a space, and the path of its file.
+enum Field { kTriple, kCpu, kFeatures, kCodeGen, kPasses, kEmit, kWatch, kOption, kDisabled, kIr, kFields };
 /// In place of the last digit: the code model that the module's flags name, or else the default.
 constexpr char kModelOfModule = 'm';
-/// A fork server's request is kWatch, the input and the tool's flags. The input follows its length and a NUL, and the
-/// others are each ended by one. It reads what a worker's BLOCKS, SEEN and IMAGES hold from these variables.
+/// A fork server's request is kWatch, kDisabled, the input and the tool's flags. The input follows its length and a
+/// NUL, and the others are each ended by one. It reads what a worker's BLOCKS, SEEN and IMAGES hold from these
+/// variables.
 constexpr const char *kBlocksVariable = "CONVFUZZ_BLOCKS", *kSeenVariable = "CONVFUZZ_SEEN",
                      *kImagesVariable = "CONVFUZZ_IMAGES";
 /// With this argument, a library, and `llc` or `opt`, a worker acts as that tool.

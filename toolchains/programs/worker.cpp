@@ -17,6 +17,7 @@
 #include "toolchains/programs/channel.hpp"
 #include "toolchains/programs/compiler.hpp"
 #include "toolchains/programs/crashes.hpp"
+#include "toolchains/programs/loaded_code.hpp"
 
 namespace convfuzz::worker {
 namespace {
@@ -28,7 +29,7 @@ void warm_up() {
   constexpr const char* ir = "define <4 x i32> @f(<4 x i32> %a) {\n %b = mul <4 x i32> %a, %a\n ret <4 x i32> %b\n}\n";
   std::string output;
   for (const char* triple : {"x86_64-linux-gnu", "aarch64-linux-gnu"}) {
-    compile({triple, "", "", "200", "", "object", "", "", ir}, output, nullptr);
+    compile({triple, "", "", "200", "", "object", "", "", "", ir}, output, nullptr);
   }
 }
 
@@ -44,6 +45,7 @@ void warm_up() {
       rest.remove_prefix(field.size() + 1);
     }
     if (!request[protocol::kOption].empty()) set_options({"llc", request[protocol::kOption].data()});
+    disable_function(request[protocol::kDisabled]);
     watch(request[protocol::kWatch]);
     enter(request[protocol::kPasses].empty() ? Stage::generating : Stage::optimizing);
     const bool compiled = compile(request, output, [] {

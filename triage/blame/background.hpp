@@ -5,7 +5,7 @@
 
 namespace convfuzz {
 
-/// For the blocks that everyday vector code runs on one architecture, the share of its compiles that do. A fault is
+/// For the blocks that everyday code runs on one architecture, the share of its compiles that do. A fault is
 /// seldom there, or it would have been met long ago. The first call for a library takes seconds.
 std::unordered_map<uint32_t, double> usual_blocks(Tracer& tracer, Arch arch, Limits limits);
 

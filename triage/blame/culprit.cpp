@@ -28,17 +28,6 @@ constexpr double kTracingSeconds = 3;
 // By then a small compile that never ends has been round its loop, even with breakpoints.
 constexpr double kTracingSecondsOfHang = 0.3;
 
-/// The harness is the same in every variant, and would only blur the difference.
-Kernel kernel_alone(const Kernel& program) {
-  if (!program.harness) return program;
-  const ir::Module module = ir::without_harness(ir::parse_module(program.ir.text()));
-  const auto is_exported = [](const ir::Function& function) {
-    return function.is_defined() && !has(function.result_attributes, ir::Attribute("internal"));
-  };
-  if (std::ranges::none_of(module.functions, is_exported)) return {program.ir, program.configuration};
-  return {ir::Code(module), program.configuration};
-}
-
 /// Compiling it prepares the same target, and does little else.
 Kernel emptied(const Kernel& kernel) {
   ir::Module module;
@@ -134,8 +123,11 @@ class Spectrum {
     const Kernel kernel = kernel_alone(variant);
     if (!traced_.insert(digest(as_lit_test(kernel) + option)).second) return {};
     const bool is_endless = fails && failure_.signature.is_endless();
-    Trace trace =
-        tracer_.trace(kernel, failure_.limits.at_most(is_endless ? kTracingSecondsOfHang : kTracingSeconds), option);
+    // Shrinking has folded the `opt` stage into the IR unless that is at fault.
+    const bool ends_after_opt = failure_.signature.is_wrong() && !failure_.kernel.configuration.opt.empty();
+    if (ends_after_opt && kernel.configuration.opt.empty()) return {};
+    Trace trace = tracer_.trace(kernel, failure_.limits.at_most(is_endless ? kTracingSecondsOfHang : kTracingSeconds),
+                                option, ends_after_opt ? Emit::ir : Emit::object);
     const bool as_before =
         fails && !failure_.signature.is_wrong() ? trace.outcome.failed() : trace.outcome.verdict == Verdict::ok;
     return as_before ? trace : Trace();
@@ -266,6 +258,35 @@ Culprit find_culprit(const Failure& failure, const std::deque<Variant>& variants
   }
   const std::vector<BlockRecord> records = spectrum.records();
   const std::vector<RankedFunction> ranked = rank_functions(records);
+  if (const char* dump = getenv("DUMP")) {
+    Json j{{"sig", to_text(failure.signature)},
+           {"ir", as_lit_test(failure.kernel)},
+           {"npass", spectrum.count(false)},
+           {"nfail", spectrum.count(true)},
+           {"combine", culprit.dag_combine.has_value()}};
+    const auto& f = tracer.functions();
+    for (auto a : spectrum.own().stack) j["stack"].push_back(f.start_of(a));
+    std::unordered_set<uint32_t> wo;
+    if (culprit.dag_combine)
+      for (auto a :
+           tracer
+               .trace(kernel_alone(failure.kernel), failure.limits.at_most(2), first_dag_combines(*culprit.dag_combine))
+               .blocks)
+        wo.insert(a);
+    for (auto& r : records) {
+      j["blocks"].push_back(
+          {r.address, r.function, r.callers, r.failing, r.passing, r.usual, r.emphasis, wo.contains(r.address)});
+      j["names"][std::to_string(r.function)] = f.name(r.function);
+    }
+    double t = now();
+    for (auto& r : ranked | std::views::take(failure.signature.is_endless() ? 20 : 60)) {
+      auto o =
+          traced.tools.screen(traced.toolchain, traced.kernel, traced.limits.at_most(0.12), "", f.place_of(r.function));
+      j["cure"][std::to_string(r.function)] = is_right(o, traced.kernel) ? 2 : traced.is_like(o) ? 0 : 1;
+    }
+    j["t"] = now() - t;
+    write_file(dump, j.dump());
+  }
   name_suspects(culprit, ranked, tracer.functions());
   if (FunctionTable::has_names(*culprit.traced)) name_stack(culprit, spectrum.own(), tracer.functions());
   culprit.blame = {tracer.library_id(), blamed_blocks(ranked)};

@@ -25,4 +25,7 @@ struct Failure {
   bool shows(const Kernel& variant, const std::string& option = "") const { return is_like(screen(variant, option)); }
 };
 
+/// Without its harness, unless nothing of it would then be compiled.
+Kernel kernel_alone(const Kernel& program);
+
 }  // namespace convfuzz

@@ -4,7 +4,6 @@
 
 #include "generator/cases/generator.hpp"
 #include "kernel/lit.hpp"
-#include "kernel/ordinary.hpp"
 #include "support/error.hpp"
 #include "toolchains/batch/executor.hpp"
 #include "toolchains/examine/confirm.hpp"
@@ -83,8 +82,8 @@ std::optional<Incident> Investigator::first_that_fails(const Incident& incident,
       if (found || !failure.part || signature != incident.outcome.signature()) return;
       if (signature.is_wrong() && !failure.kernel.harness) return;
       const Draft& draft = some[*failure.part];
-      Incident smaller{failure.kernel, incident.toolchain, failure.outcome,
-                       draft.traits,   incident.source,    draft.simpler};
+      Incident smaller{failure.kernel,  incident.toolchain, failure.outcome,         draft.traits,
+                       incident.source, draft.simpler,      incident.is_beside_focus};
       // It must not drift to a bug that the old side has too.
       if (all_.size() == toolchains_.size() || !fails_on_baseline(smaller)) found = std::move(smaller);
     };
@@ -155,8 +154,8 @@ void Investigator::limit(Investigation& investigation, const Incident& incident,
 Conclusion Investigator::investigate(const Incident& incident, int attempt) {
   using Kind = Conclusion::Kind;
   const Incident lead = on_newest_version(incident);
-  std::vector<Observed> observed =
-      right_versions(pool_.tools(), lead.kernel, all_, *lead.toolchain, limits_.at_most(patience * kGlance));
+  std::vector<Observed> observed = other_versions(pool_.tools(), lead.kernel, all_, {lead.toolchain, lead.outcome},
+                                                  limits_.at_most(patience * kGlance));
   observed.push_back({lead.toolchain, lead.outcome});
   Investigation investigation(pool_, lead.kernel, std::move(observed), all_, limits_);
   limit(investigation, lead, attempt);
@@ -204,8 +203,7 @@ void Investigator::keep(Investigation& investigation, Conclusion& conclusion) {
   if (archive_.file(finding, cause, investigation.files(finding)) != Archive::Place::new_finding) return;
   conclusion.kind = Conclusion::Kind::found;
   // Wrong code does the most harm, and what no front end emits for a real CPU little.
-  const bool is_met = is_ordinary(investigation.result()) && !(finding.cpus && finding.cpus->empty());
-  conclusion.worth = (finding.verdict == Verdict::wrong ? 3 : 1) * (is_met ? 1 : 0.1);
+  conclusion.worth = (finding.verdict == Verdict::wrong ? 3 : 1) * (finding.ordinary ? 1 : 0.1);
 }
 
 void Investigator::note_doubt(const Incident& incident, const Ruling& ruling) {

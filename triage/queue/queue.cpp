@@ -13,6 +13,8 @@ namespace {
 
 // Triage gets this share of a job's time. A young job may give it half, so that a short campaign has findings too.
 constexpr double kShare = 0.18, kYoungShare = 0.5, kHeadStart = 5, kYoungSeconds = 30;
+// Failures that have not run the focus get only this much of that.
+constexpr double kShareBesideFocus = 0.1;
 // What a step costs, against the investigation of a small crash.
 constexpr double kCostToReduce = 0.1, kCostOfWrongCode = 0.5, kCostOfCase = 2, kCostOfAnotherAttempt = 4,
                  kCostOfOddCode = 5;
@@ -174,23 +176,27 @@ double TriageQueue::rank(const Entry& entry) const {
   if (entry.incident.kernel.source) cost *= kCostOfCase;
   // Fewer people ship these.
   if (configuration.level == 0) cost *= 2;
+  if (entry.incident.is_beside_focus) cost /= kShareBesideFocus;
   if (!entry.is_ordinary) cost *= kCostOfOddCode;
   if (const auto spent = spent_on_source_.find(entry.incident.source); spent != spent_on_source_.end())
     cost *= 1 + spent->second / kTurnOfSource;
   return cost * (1 + entry.familiarity) * (1 + 0.02 * static_cast<double>(entry.incident.traits.exact.size()));
 }
 
-bool TriageQueue::has_time_for(const Entry& entry) const {
+bool TriageQueue::has_time_for(const Entry& entry, bool has_budget) const {
+  if (has_budget && entry.incident.is_beside_focus && spent_ >= kShareBesideFocus * budget(options_.clock() - start_))
+    return false;
   const bool waits = entry.step == Step::investigate && entry.appearance.signature.is_endless();
   return !waits || options_.deadline == 0 || options_.clock() + 1.2 * options_.timeout < options_.deadline;
 }
 
 bool TriageQueue::work(bool is_ending) {
   const double begin = options_.clock();
-  if (!options_.is_gate && !is_ending && spent_ >= budget(begin - start_)) return false;
+  const bool has_budget = !options_.is_gate && !is_ending;
+  if (has_budget && spent_ >= budget(begin - start_)) return false;
   auto next = entries_.end();
   for (auto entry = entries_.begin(); entry != entries_.end(); ++entry) {
-    if (has_time_for(*entry) && (next == entries_.end() || rank(*entry) < rank(*next))) next = entry;
+    if (has_time_for(*entry, has_budget) && (next == entries_.end() || rank(*entry) < rank(*next))) next = entry;
   }
   const bool is_idle = next == entries_.end();
   if (!inherited_.empty() && (is_idle || rank(*next) > kCostOfWrongCode * 2)) {

@@ -67,7 +67,7 @@ class TriageQueue {
   void note_look(Step step, const Appearance& appearance, const Traits& traits, double weight);
   void count_repeat(Triggers::Trigger& trigger, int64_t repeats = 1);
   double rank(const Entry& entry) const;
-  bool has_time_for(const Entry& entry) const;
+  bool has_time_for(const Entry& entry, bool has_budget) const;
   void take_up(const fs::path& file);
   void reduce(Entries::iterator entry);
   void investigate(Entries::iterator entry);

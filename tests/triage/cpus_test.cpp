@@ -1,11 +1,11 @@
-#include "triage/evidence.hpp"
+#include "triage/cpus.hpp"
 
 #include "tests/common.hpp"
 
 namespace convfuzz::test {
 namespace {
 
-TEST(Evidence, NamesTheCpusOfWhatGoesWrongOnlyWhenLinked) {
+TEST(Cpus, NamesTheCpusOfWhatGoesWrongOnlyWhenLinked) {
   CONVFUZZ_NEEDS_LLVM(22);
   // The linker puts a program before the C library, and the runner loads it after that.
   const Kernel kernel{R"(declare i32 @mprotect()
@@ -21,7 +21,7 @@ define i32 @main() {
   const Failure failure{tools, llvm(22), kernel, try_stock(llvm(22), kernel, {}).signature()};
   ASSERT_TRUE(failure.signature.is_wrong());
   ASSERT_FALSE(failure.shows(kernel));
-  EXPECT_THAT(cpus_that_fail(failure), testing::Contains(testing::AnyOf("x86-64", "cortex-a53")));
+  EXPECT_THAT(find_cpus(failure, kernel).failing, testing::Contains(testing::AnyOf("x86-64", "cortex-a53")));
 }
 
 }  // namespace

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Where the function of a rare plant stands among the suspects, and how `merge` groups up to three failures of each.
+source bench/plants.sh
+store=$(fresh_store)
+rare_plants | head -n "${BENCH_PATCHES:-40}" >"$work/plants"
+
+# Blame compares only within one library, so all plants are there at once.
+garden plant "$work/plants"
+while read -r offset _ part function _; do
+  for file in "$collection/$offset"-*.ll; do
+    name=$(basename "$file" .ll)
+    "$CONVFUZZ" minimize "$file" --run --llvm "$planted" --timeout 1s -j 1 --out "$store/$name/findings/$name" \
+      </dev/null >/dev/null 2>&1 || true
+  done
+  finding=$store/$offset-0/findings/$offset-0/finding.json
+  [[ -f $finding ]] || finding=/dev/null
+  jq -rs --arg name "$function" --arg part "$part" '(.[0].suspects // [] | index($name)) as $place
+    | [if $place then $place + 1 else "-" end, $part, $name] | @tsv' "$finding"
+done <"$work/plants" | tee "$work/places"
+awk '{ first += $1 == 1; named += $1 != "-" } END { printf "of %d plants, %d are first and %d among the five\n", NR, first, named }' "$work/places"
+
+"$CONVFUZZ" merge --out "$work/merged" "$store"/*/ >/dev/null 2>&1 || true
+for record in "$work"/merged/{findings,joined}/*/finding.json; do
+  [[ ! -f $record ]] || echo "$(basename "${record%/*}") $(jq -r --arg own "$(basename "${record%/*}")" '.joined_to // $own' "$record")"
+done | awk '{ split($1, own, "-"); split($2, head, "-"); plants[own[1]]; mixed += own[1] != head[1]; if ($1 == $2) findings[own[1]]++ }
+  END { for (plant in findings) { all += findings[plant]; extra += findings[plant] - 1 }
+    printf "%d reproducers of %d plants make %d findings, of which %d are duplicates; %d are joined to another plant\n", NR, length(plants), all, extra, mixed }'

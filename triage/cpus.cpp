@@ -1,0 +1,130 @@
+#include "triage/cpus.hpp"
+
+#include <mutex>
+
+#include "ir/calls/parts.hpp"
+#include "ir/edit/edit.hpp"
+#include "support/text.hpp"
+#include "targets/features.hpp"
+
+namespace convfuzz {
+namespace {
+
+enum class Answer { fails, is_spared, unknown };
+
+/// Those of the tables come first, in their order.
+std::vector<std::string> cpus_of(const Toolchain& toolchain, Arch arch) {
+  std::vector<std::string> names;
+  for (const Cpu& cpu : known_cpus()) {
+    if (cpu.arch == arch && !toolchain.lacks({.triple = default_triple(arch), .cpu = std::string(cpu.name)}))
+      names.emplace_back(cpu.name);
+  }
+  for (const std::string& name : toolchain.backends.at(arch).cpus) {
+    if (!has(names, name)) names.push_back(name);
+  }
+  return names;
+}
+
+/// It compiles for just those CPUs that can have such code as the kernel: 64-bit ones, and if need be with SVE or SME.
+ir::Code least_demand_of(const Kernel& kernel) {
+  const char* type = kernel.ir.facts().scalable ? "<vscale x 4 x i32>" : "i32";
+  const char* mode =
+      contains(kernel.ir.text(), "aarch64_pstate_sm_enabled") || contains(kernel.ir.text(), "aarch64_pstate_sm_body")
+          ? R"("aarch64_pstate_sm_body")"
+          : "";
+  return fmt::format(
+      "define void @f({0}* %p) {1} {{\n %a = load {0}, {0}* %p\n %b = add {0} %a, %a\n store {0} %b, {0}* %p\n ret "
+      "void\n}}\n",
+      type, mode);
+}
+
+class CpuTrials {
+ public:
+  explicit CpuTrials(const Failure& failure)
+      : failure_(failure),
+        demand_(least_demand_of(failure.kernel)),
+        // Code that reads what was left in a register may be wrong only in a linked program.
+        needs_stock_(failure.signature.is_wrong() && !failure.shows(failure.kernel)) {}
+
+  Answer ask(const Kernel& kernel, const std::string& cpu) {
+    Kernel moved = kernel.moved_to(cpu);
+    const ir::Facts& facts = kernel.ir.facts();
+    const int vscale = moved.configuration.vscale();
+    if (!can_have_such_code(moved.configuration) || !VscaleRange{facts.vscale.low, facts.vscale.high}.contains(vscale))
+      return Answer::is_spared;
+    const bool is_in_tables = find_cpu(moved.configuration.arch(), cpu) != nullptr;
+    // An intrinsic fails to compile wherever its feature is missing, and that is no bug.
+    if (facts.has_target_intrinsics && !failure_.signature.is_wrong()) {
+      if (!is_in_tables) return Answer::unknown;
+      if (!std::ranges::includes(enabled_features(moved.configuration), enabled_features(kernel.targets().front())))
+        return Answer::is_spared;
+    }
+    // Each that hangs is a wait.
+    if (failure_.signature.is_endless() && !is_in_tables) return Answer::unknown;
+    if (facts.scalable && kernel.harness && kernel.configuration.vscale(kernel.vscale_range().low) != vscale) {
+      const std::optional<ir::Code>& program = program_for_width(moved);
+      if (!program) return Answer::unknown;
+      moved.ir = *program;
+    }
+    const Outcome outcome =
+        needs_stock_ ? try_stock(failure_.toolchain, moved, failure_.brief()) : failure_.screen(moved);
+    if (failure_.is_like(outcome)) return Answer::fails;
+    return outcome.verdict == Verdict::ok && !is_right(outcome, moved) ? Answer::unknown : Answer::is_spared;
+  }
+
+ private:
+  bool can_have_such_code(const Configuration& target) const {
+    static std::mutex mutex;
+    static std::map<std::string, bool> known;
+    const std::string key = failure_.toolchain.build + target.triple + target.cpu + demand_.text();
+    if (const std::scoped_lock lock(mutex); known.contains(key)) return known[key];
+    const bool is_plain = !failure_.kernel.ir.facts().scalable && !failure_.kernel.ir.facts().streaming;
+    const bool can = (is_plain && (target.arch() == Arch::aarch64 || find_cpu(target.arch(), target.cpu) != nullptr)) ||
+                     failure_.screen({demand_, {.triple = target.triple, .cpu = target.cpu}}).verdict == Verdict::ok;
+    const std::scoped_lock lock(mutex);
+    return known[key] = can;
+  }
+
+  /// What a `main` expects depends on the width, so the interpreter writes another.
+  const std::optional<ir::Code>& program_for_width(const Kernel& moved) {
+    const auto [entry, is_new] = programs_.try_emplace({moved.ir.text(), moved.configuration.vscale()});
+    const auto parts =
+        is_new ? ir::make_parts(ir::without_harness(ir::parse_module(moved.ir.text())), environment_of(moved),
+                                [](const ir::Function&, const ir::Block&) { return true; })
+               : std::nullopt;
+    if (parts) entry->second = parts->program;
+    return entry->second;
+  }
+
+  const Failure& failure_;
+  ir::Code demand_;
+  bool needs_stock_;
+  std::map<std::pair<std::string, int>, std::optional<ir::Code>> programs_;
+};
+
+}  // namespace
+
+CpusHit find_cpus(const Failure& failure, const Kernel& input) {
+  CpusHit hit;
+  CpuTrials trials(failure);
+  const std::vector<std::string> cpus = cpus_of(failure.toolchain, failure.kernel.configuration.arch());
+  for (const std::string& cpu : cpus) {
+    const Answer answer = trials.ask(failure.kernel, cpu);
+    if (answer != Answer::is_spared) (answer == Answer::fails ? hit.failing : hit.untried).push_back(cpu);
+  }
+  // The passes before the guilty one may undo what a reproducer for that pass alone has, though users meet the bug.
+  const auto has_level = [](const Kernel& kernel) {
+    return !kernel.configuration.opt.empty() && kernel.configuration.opt[0].starts_with("-O");
+  };
+  if (!hit.failing.empty() || has_level(failure.kernel) || !has_level(input)) return hit;
+  hit = {};
+  const Kernel program = input.as_program(true);
+  for (const std::string& cpu : cpus) {
+    const bool is_tried = cpu == input.configuration.cpu || find_cpu(input.configuration.arch(), cpu) != nullptr;
+    const Answer answer = is_tried ? trials.ask(program, cpu) : Answer::unknown;
+    if (answer != Answer::is_spared) (answer == Answer::fails ? hit.failing : hit.untried).push_back(cpu);
+  }
+  return hit;
+}
+
+}  // namespace convfuzz

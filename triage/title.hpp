@@ -1,0 +1,12 @@
+#pragma once
+#include "kernel/kernel.hpp"
+#include "toolchains/verdict/verdict.hpp"
+
+namespace convfuzz {
+
+constexpr size_t kLongestTitle = 100;
+
+/// One line that names the bug.
+std::string title_of(const Kernel& reproducer, const Outcome& failure);
+
+}  // namespace convfuzz
