@@ -12,7 +12,10 @@ garden() { "$gardener" "$prefix" "$planted" "$@"; }
 [[ -f $collection/unshown ]] || garden collect "$collection" "$seed" "${BENCH_PLANTS:-1800}" "${BENCH_KERNELS:-40000}"
 
 # Leaves the planted LLVM with the plants of these lines, and no others.
-plant() { garden plant <(printf '%s\n' "$@"); }
+plant() {
+  printf '%s\n' "$@" >"$work/present"
+  garden plant "$work/present"
+}
 
 # The plants that took over a thousand kernels to show, the rarest first, and the parts of LLVM in turn.
 rare_plants() {

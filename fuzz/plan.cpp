@@ -31,7 +31,7 @@ std::string encode(const Assignment& assignment) {
                       {"changed", assignment.changed},
                       {"is_patch", plan.is_patch},
                       {"corpus", plan.corpus.string()}};
-  if (plan.focus) json["focus"] = plan.focus->toolchain;
+  if (plan.focus) json["focus"] = {plan.focus->toolchain, plan.focus->places};
   if (plan.baseline) json["baseline"] = *plan.baseline;
   for (const Case& seed : setup.seeds) json["seeds"].push_back(encode(seed));
   for (const Target& target : setup.targets) {
@@ -62,7 +62,7 @@ Assignment decode_assignment(std::string_view text) {
             .seed = json["seed"],
             .blind = json["blind"]};
   if (json.contains("baseline")) plan.baseline = json["baseline"].get<Toolchain>();
-  if (json.contains("focus")) plan.focus = Focus{json["focus"]};
+  if (json.contains("focus")) plan.focus = Focus{json["focus"][0], {}, json["focus"][1]};
   plan.setup.sweeps_first = plan.baseline && !plan.focus;
   plan.setup.is_gate = plan.baseline.has_value();
   for (const Toolchain& toolchain : plan.toolchains)

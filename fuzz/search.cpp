@@ -24,7 +24,7 @@ constexpr double kOrdinaryShare = 0.75;
 constexpr double kAimedShare = 0.65, kAimedReplayShare = 0.4;
 // To the scheduler, the first sighting of a block is worth this many findings.
 constexpr double kWorthOfSighting = 10;
-constexpr int kOrdinaryMutants = 70;  // Percent, of the aimed batches of an ordinary parent.
+constexpr int kOrdinaryMutants = 50;  // Percent, of the aimed batches of an ordinary parent.
 
 bool is_ordinary_in(const Draft& draft, const Batch& batch) {
   return draft.whole ? is_ordinary(*draft.whole)

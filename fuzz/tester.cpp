@@ -154,6 +154,19 @@ void Tester::note_phase(Executor::Phase phase) {
   slowness_ = std::min(4 * slowness_, 256.0);
 }
 
+bool Tester::is_beside_focus(const Executor::Failure& failure, const Round& round) {
+  if (!plan_.focus) return false;
+  if (is_watched(round) && !aim_->touches(failure.watched)) return true;
+  // Most failures that run a function owe it nothing, and then fail alike without it. A gate asks its old side.
+  const Focus& focus = *plan_.focus;
+  const Signature signature = failure.outcome.signature();
+  if (plan_.baseline || focus.places.empty() || signature.is_endless() || focus.toolchain.major != round.toolchain.major) return false;
+  const Signature without = tools_.screen(focus.toolchain, failure.kernel, plan_.limits.at_most(kQuickCompile * 10 * slowness_), "", focus.places).signature();
+  tools_.take_hits(focus.toolchain);
+  tally_.spent_on(Tally::minimizing);
+  return without == signature || (without.kind == Signature::Kind::crash && signature.kind == without.kind && !is_watched(round));
+}
+
 void Tester::note_failure(Executor::Failure failure, const Round& round, std::string_view source) {
   if (failure.outcome.rejected()) {
     if (source.empty()) return;  // A newer LLVM may have left it in the corpus.
@@ -163,9 +176,10 @@ void Tester::note_failure(Executor::Failure failure, const Round& round, std::st
   const double start = now();
   const Draft* draft = failure.part ? round.drafts[*failure.part] : round.drafts[0]->whole ? round.drafts[0] : nullptr;
   const Traits traits = draft != nullptr ? draft->traits : traits_of(failure.kernel);
+  const bool is_beside = is_beside_focus(failure, round);
   const TriageQueue::Admission admission =
       queue_.add({std::move(failure.kernel), &round.toolchain, std::move(failure.outcome), traits, std::string(source),
-                  draft != nullptr ? draft->simpler : nullptr, is_watched(round) && !aim_->touches(failure.watched)});
+                  draft != nullptr ? draft->simpler : nullptr, is_beside});
   const double waste = (failure.lost_seconds + now() - start + (admission.is_news ? 0 : kCostOfRepeat)) / slowness_;
   Steering& steering = steering_for(round.toolchain, round.configuration);
   admission.trigger ? steering.note_repeat(*admission.trigger, waste) : steering.note_waste(traits, waste);

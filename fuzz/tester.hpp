@@ -46,6 +46,7 @@ class Tester {
                                const std::function<bool(size_t)>& is_wanted);
   static std::vector<Executor::Result> run(Executor& executor, const Round& round);
   bool is_watched(const Round& round) const { return plan_.focus && plan_.focus->toolchain.llc == round.toolchain.llc; }
+  bool is_beside_focus(const Executor::Failure& failure, const Round& round);
   void scout(const Round& round);
   void test(const Round& round, std::string_view source, bool wants_opcodes);
   void note_sightings(const Round& round, std::vector<Executor::Result>& seen);

@@ -168,6 +168,9 @@ constexpr Chance kOneLaneOfConstant{35};
 constexpr Chance kSpliceWithOwnInputs{40};
 constexpr Chance kRetypeLaneCount{55};
 constexpr Chance kRetype{22};
+constexpr Chance kRetypeNearFocus{40};  // Most of what a combine checks is about types.
+constexpr Chance kOddWidthInMutant{35, kOdd};
+constexpr Chance kSameCpuNearFocus{75};
 
 // Cases' schedules.
 constexpr Chance kPartialReduce{30};

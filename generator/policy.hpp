@@ -17,7 +17,7 @@ struct Chance {
 struct Policy {
   uint64_t variation = 0;    ///< 0 is the standard policy.
   bool is_ordinary = false;  ///< It keeps to what kernel/ordinary.hpp calls so.
-  bool stays_close = false;  ///< Mutants keep their parent's configuration.
+  bool stays_close = false;  ///< Mutants are aimed at a focus, and mostly keep their parent's configuration.
 
   int percent(Chance chance) const {
     if (is_ordinary && chance.is_odd) return 0;

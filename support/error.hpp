@@ -33,4 +33,9 @@ class WriteError : public MachineError {
       : MachineError(fmt::format("cannot write {}: {}", file, cause)) {}
 };
 
+/// A compiler was refused memory.
+struct AllocationFailed : MachineError {
+  using MachineError::MachineError;
+};
+
 }  // namespace convfuzz

@@ -41,10 +41,7 @@ ir::Code least_demand_of(const Kernel& kernel) {
 class CpuTrials {
  public:
   explicit CpuTrials(const Failure& failure)
-      : failure_(failure),
-        demand_(least_demand_of(failure.kernel)),
-        // Code that reads what was left in a register may be wrong only in a linked program.
-        needs_stock_(failure.signature.is_wrong() && !failure.shows(failure.kernel)) {}
+      : failure_(failure), demand_(least_demand_of(failure.kernel)) {}
 
   Answer ask(const Kernel& kernel, const std::string& cpu) {
     Kernel moved = kernel.moved_to(cpu);
@@ -67,7 +64,7 @@ class CpuTrials {
       moved.ir = *program;
     }
     const Outcome outcome =
-        needs_stock_ ? try_stock(failure_.toolchain, moved, failure_.brief()) : failure_.screen(moved);
+        failure_.screen(moved);
     if (failure_.is_like(outcome)) return Answer::fails;
     return outcome.verdict == Verdict::ok && !is_right(outcome, moved) ? Answer::unknown : Answer::is_spared;
   }
@@ -98,7 +95,6 @@ class CpuTrials {
 
   const Failure& failure_;
   ir::Code demand_;
-  bool needs_stock_;
   std::map<std::pair<std::string, int>, std::optional<ir::Code>> programs_;
 };
 

@@ -70,17 +70,18 @@ Ruling Investigation::run(Rules rules) {
 }
 
 Failure Investigation::failure() const {
-  return {pool_.tools(), *lead_.toolchain, result(), lead_.outcome.signature(), limits_};
+  return failure_of(pool_.tools(), *lead_.toolchain, result(), lead_.outcome.signature(), limits_);
 }
 
 void Investigation::blame() {
   if (culprit_) return;
   const double start = now();
-  if (auto shipped = spares_shipped_bugs ? recognize_shipped(failure(), cause()) : std::nullopt) {
+  const Failure small = failure();
+  if (auto shipped = spares_shipped_bugs ? recognize_shipped(small, cause()) : std::nullopt) {
     std::tie(known_, culprit_) = std::move(*shipped);
   } else {
-    culprit_ = find_culprit(failure(), shrinking_->predicate().variants());
-    known_ = find_shipped(failure(), *culprit_, cause());
+    culprit_ = find_culprit(small, shrinking_->predicate().variants());
+    known_ = find_shipped(small, *culprit_, cause());
   }
   blame_seconds_ += now() - start;
 }
@@ -242,13 +243,14 @@ void Investigation::explain(Finding& finding, const Outcome& confirmed) {
   } else if (!spares_shipped_bugs || !known_) {
     finding.stack = take_stack(*lead_.toolchain, small, confirmed, limits_);
   }
-  const GuiltyPass pass = find_guilty_pass(failure(), confirmed);
+  const Failure failing = failure();
+  const GuiltyPass pass = find_guilty_pass(failing, confirmed, culprit_->pass);
   finding.pass = pass.name;
   // It must help with what the user has: the small IR tries a flag quickly, and the input proves it.
   Configuration users = input.configuration;
   users.opt = small.configuration.opt;
   finding.workaround = find_workaround(shrinking_->predicate(), {small, small.with(users), input}, pass.switches);
-  CpusHit hit = find_cpus(failure(), input);
+  CpusHit hit = find_cpus(failing, input);
   finding.ordinary = !hit.failing.empty() && is_ordinary(ir::parse_module(small.ir.text()));
   finding.cpus = std::move(hit.failing);
   finding.untried_cpus = std::move(hit.untried);
@@ -257,7 +259,7 @@ void Investigation::explain(Finding& finding, const Outcome& confirmed) {
   for (size_t i = 0; i < toolchains_.size(); ++i) {
     if (is_right(outcomes_[i], small) && (right == nullptr || i < lead)) right = &toolchains_[i];
   }
-  finding.evidence = gather_evidence(failure(), confirmed, right, finding.dag_combine);
+  finding.evidence = gather_evidence(failing, confirmed, right, finding.dag_combine);
 }
 
 Files Investigation::files(const Finding& finding) const {

@@ -107,6 +107,19 @@ class Mutation : public Steps {
     return true;
   }
 
+  /// Does it in integers of another width.
+  bool change_width() {
+    const Type type = step().type;
+    if (!computes() || !is_binary(step().op) || !type.is_integer() || type.bits == 1) return false;
+    const Type lane = random.percent(chance::kOddWidthInMutant) ? tile::draw_odd_width(random) : Type::integer(random.pick({8, 16, 32, 64}));
+    if (lane == type.element() || !is_plain(type.with_element(lane))) return false;
+    const bool with_sign = random.coin();
+    const Value left = convert(step().operands[0], lane, with_sign), right = convert(step().operands[1], lane, with_sign);
+    step() = {step().name, tile::conversion(lane, type.element(), with_sign), type, {apply(step().op, {left, right})}};
+    put_added();
+    return true;
+  }
+
   bool bypass() {
     if (!computes() || step().operands.empty()) return false;
     const Value operand = random.pick(step().operands);
@@ -165,6 +178,10 @@ class Mutation : public Steps {
 
   void put(Value& operand, const Value& value) {
     operand = value;
+    put_added();
+  }
+
+  void put_added() {
     block_.instructions.insert(block_.instructions.begin() + static_cast<ptrdiff_t>(at_), added_.begin(), added_.end());
   }
 
@@ -184,7 +201,7 @@ struct Mutator {
 constexpr Mutator kMutators[] = {
     {30, &Mutation::vary},        {6, &Mutation::change_flags},    {8, &Mutation::swap},
     {14, &Mutation::use_another}, {24, &Mutation::insert_formula}, {12, &Mutation::bypass},
-    {6, &Mutation::change_hint},
+    {6, &Mutation::change_hint}, {12, &Mutation::change_width},
 };
 
 }  // namespace

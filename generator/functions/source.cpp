@@ -43,8 +43,10 @@ class FunctionSource : public Source {
       if (type.is_float() && type.bits == 16) dialect.short_float = type.element();
     }
     const Target& target = random.pick(setup_.targets);
-    if (target.arch == own.arch() && !has_scalable_vectors(own) && !random.stays_close() && random.coin())
+    const bool stays = random.stays_close() ? random.percent(chance::kSameCpuNearFocus) : random.coin();
+    if (target.arch == own.arch() && !has_scalable_vectors(own) && !stays)
       dialect.configuration = dialect_for(target, dialect.version, random).configuration;
+    if (random.stays_close()) dialect.configuration.opt = own.opt;
     return batch_of(dialect, random, [&] {
       ir::Module module = *parent;
       functions::mutate(module, name_, dialect, random);

@@ -99,6 +99,7 @@ class TileBuilder {
 
 // In shapes.cpp.
 Type draw_lane_type(const Dialect& dialect, Dice random);
+ir::Type draw_odd_width(Dice random);
 int draw_lanes(Type lane, const Dialect& dialect, Dice random);
 Type draw_type(const Dialect& dialect, Dice random);
 Bits draw_number(Type lane, Dice random);

@@ -190,15 +190,16 @@ std::function<Type(Type)> draw_retyping(const Tile& tile, const Dialect& dialect
     const int lanes = draw_lanes(from, dialect, random);
     return [=](Type type) { return type.lanes == from.lanes ? type.with_lanes(lanes) : type; };
   }
-  const Type lane = draw_lane_type(dialect, random);
-  const bool is_plain = lane.bits >= 8 && lane.bits <= 64 && (lane.bits & (lane.bits - 1)) == 0 && from.bits > 1;
-  if (lane.is_float() != from.is_float() || !is_plain) return std::identity();
+  const bool turns_odd = random.stays_close() && from.is_integer() && !dialect.scalable && random.percent(chance::kOddWidthInMutant);
+  const Type lane = turns_odd ? draw_odd_width(random) : draw_lane_type(dialect, random);
+  const bool is_plain = lane.bits >= 8 && lane.bits <= 64 && (lane.bits & (lane.bits - 1)) == 0;
+  if (lane.is_float() != from.is_float() || from.bits == 1 || (!is_plain && !turns_odd)) return std::identity();
   return [=](Type type) { return type.element() == from.element() ? type.with_element(lane) : type; };
 }
 
 Tile mutate_once(Tile tile, const Tile& partner, const Dialect& dialect, Dice random) {
   TileBuilder builder(dialect, random);
-  const bool retypes = random.percent(chance::kRetype);
+  const bool retypes = random.percent(random.stays_close() ? chance::kRetypeNearFocus : chance::kRetype);
   if (retypes) {
     const auto change = draw_retyping(tile, dialect, random);
     for (ir::Instruction& step : tile.steps) retype(step, change);

@@ -54,12 +54,13 @@ constexpr Pattern kPatterns[] = {
 
 }  // namespace
 
+Type draw_odd_width(Dice random) { return Type::integer(random.pick({2, 4, 4, 7, 12, 24, 33, 48, 128, 128})); }
+
 Type draw_lane_type(const Dialect& dialect, Dice random) {
   if (dialect.short_float && random.coin()) return *dialect.short_float;
   if (random.percent(chance::kFloatLanes))
     return random.percent(chance::kSinglePrecision) || dialect.short_float ? Type::f32() : Type::f64();
-  if (!dialect.scalable && random.percent(chance::kOddWidth))
-    return Type::integer(random.pick({2, 4, 4, 7, 12, 24, 33, 48, 128, 128}));
+  if (!dialect.scalable && random.percent(chance::kOddWidth)) return draw_odd_width(random);
   return Type::integer(random.percent(chance::kBitLanes) ? 1 : random.pick({8, 8, 8, 16, 16, 16, 32, 32, 32, 64}));
 }
 

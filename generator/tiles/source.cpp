@@ -151,7 +151,12 @@ Batch TileSource::mutate(std::string_view parent, std::string_view partner, Dice
     const size_t target = random.below(setup_.targets.size());
     if (setup_.targets[target].arch != own.arch()) continue;
     Dialect dialect = dialect_for(target, version, random);
-    if (random.stays_close() && covers(setup_.targets[target], own)) move_to(dialect, own, first);
+    if (random.stays_close() && covers(setup_.targets[target], own)) {
+      // Another CPU will do as well where the tile has nothing that needs its own.
+      Configuration chosen = random.percent(chance::kSameCpuNearFocus) || has_scalable_vectors(own) ? own : dialect.configuration;
+      chosen.opt = own.opt;
+      move_to(dialect, chosen, first);
+    }
     if (fits(first, dialect))
       return batch_of(dialect, kMutantsInBatch, random, [&] { return tile::mutate(first, second, dialect, random); });
   }

@@ -18,9 +18,10 @@ define i32 @main() {
                       {.triple = default_triple(host_arch())},
                       call_of_main()};
   WarmTools tools;
-  const Failure failure{tools, llvm(22), kernel, try_stock(llvm(22), kernel, {}).signature()};
+  const Toolchain toolchain = llvm(22);
+  const Failure failure = failure_of(tools, toolchain, kernel, try_stock(toolchain, kernel, {}).signature(), {});
   ASSERT_TRUE(failure.signature.is_wrong());
-  ASSERT_FALSE(failure.shows(kernel));
+  ASSERT_TRUE(failure.needs_stock);
   EXPECT_THAT(find_cpus(failure, kernel).failing, testing::Contains(testing::AnyOf("x86-64", "cortex-a53")));
 }
 

@@ -2,6 +2,7 @@
 
 #include <list>
 #include <regex>
+#include <fmt/ranges.h>
 
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -17,6 +18,7 @@ namespace {
 constexpr double kMostChanged = 0.1;
 // A new member, virtual function or opcode changes a number in hundreds of functions, and the meaning of none.
 constexpr size_t kMostRenumbered = 20;
+constexpr size_t kMostDisabled = 64;
 
 /// The functions of a toolchain with symbols.
 class Build {
@@ -84,6 +86,7 @@ class FocusBuilder {
   /// `old_blocks` are the digests of the blocks that it had, if it is a changed one.
   void add(const Build::Function& part, std::optional<std::multiset<uint32_t>> old_blocks) {
     Focus::Function& function = by_name_[{name_of(part), part.image->bias}];
+    places_.push_back(table_.place_of(part.address()));
     const size_t changed_before = function.changed.size();
     const Fingerprint print = part.fingerprint();
     for (const auto& [address, digest] : print.blocks) {
@@ -98,6 +101,7 @@ class FocusBuilder {
 
   Focus finish() {
     Focus focus{toolchain_};
+    if (places_.size() <= kMostDisabled) focus.places = fmt::format("{}", fmt::join(places_, "\n"));
     for (auto& [key, function] : by_name_) {
       function.name = key.first;
       if (!function.blocks.empty()) focus.functions.push_back(std::move(function));
@@ -108,6 +112,7 @@ class FocusBuilder {
  private:
   const Toolchain& toolchain_;
   FunctionTable table_;
+  std::vector<std::string> places_;
   std::map<std::pair<std::string, uint32_t>, Focus::Function> by_name_;
 };
 

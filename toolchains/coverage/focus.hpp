@@ -14,6 +14,7 @@ struct Focus {
   Toolchain toolchain;
   /// By name, with its clones and lambdas. A static `llc` and `opt` may each have a copy, and those are two.
   std::vector<Function> functions;
+  std::string places;  ///< With which a Job disables them all. Empty when they are many.
 
   std::vector<uint32_t> all(std::vector<uint32_t> Function::*blocks) const;
 };

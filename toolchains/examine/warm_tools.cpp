@@ -2,6 +2,7 @@
 
 #include "toolchains/binary/machine_code.hpp"
 #include "toolchains/run/instruction_sets.hpp"
+#include "support/error.hpp"
 
 namespace convfuzz {
 
@@ -26,7 +27,7 @@ Execution WarmTools::execute(std::string_view object, const Kernel& kernel, cons
 }
 
 Outcome WarmTools::screen(const Toolchain& toolchain, const Kernel& kernel, Limits limits, const std::string& option,
-                          const std::string& disabled) {
+                          const std::string& disabled) try {
   const Emit emit = kernel.harness ? Emit::object : Emit::assembly;
   Outcome outcome =
       compile(toolchain, {.kernel = kernel, .emit = emit, .option = option, .disabled = disabled}, limits);
@@ -36,6 +37,9 @@ Outcome WarmTools::screen(const Toolchain& toolchain, const Kernel& kernel, Limi
   const bool needs_linker = run.lacked(NotRun::Reason::missing_symbol) || run.lacked(NotRun::Reason::relocation);
   outcome.record(needs_linker && kernel.runs_own_main() ? execute_stock(outcome.output, kernel, limits) : run);
   return outcome;
+} catch (const AllocationFailed&) {
+  // A variant of a crash may well ask for a wild size. What is to be reported goes to stock tools, which still throw.
+  return {Verdict::oom};
 }
 
 std::optional<double> WarmTools::time(std::string_view object, const Kernel& kernel, Limits limits) {

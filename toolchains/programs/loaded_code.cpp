@@ -1,10 +1,10 @@
 #include "toolchains/programs/loaded_code.hpp"
+#include "toolchains/programs/protocol.hpp"
 
 #include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <array>
 #include <cstring>
 #include <filesystem>
 #include <span>
@@ -59,18 +59,21 @@ bool make_writable(char* start, size_t size) {
 }  // namespace
 
 void disable_function(std::string_view which) {
+  using namespace std::string_view_literals;
   // A result of two words, such as an SDValue, is all zeros too.
 #ifdef __aarch64__
-  constexpr std::array<uint32_t, 3> code{0xd2800000, 0xd2800001, 0xd65f03c0};  // mov x0, 0; mov x1, 0; ret
+  constexpr auto leave = "\0\0\x80\xd2\1\0\x80\xd2\xc0\3\x5f\xd6"sv, trap = "\0\0\0\0"sv;  // mov x0, 0; mov x1, 0; ret. udf.
 #else
-  constexpr std::array<uint8_t, 4> code{0x31, 0xc0, 0x99, 0xc3};  // xor eax, eax; cdq; ret
+  constexpr auto leave = "\x31\xc0\x99\xc3"sv, trap = "\x0f\x0b"sv;  // xor eax, eax; cdq; ret. ud2.
 #endif
   if (which.empty()) return;
-  for_each_loaded(which, [&](uint32_t address, const dl_phdr_info& file) {
+  const bool traps = which.front() == protocol::kTrapMark;
+  const std::string_view code = traps ? trap : leave;
+  for_each_loaded(which.substr(traps ? 1 : 0), [&](uint32_t address, const dl_phdr_info& file) {
     auto* start = reinterpret_cast<char*>(file.dlpi_addr + address);
-    if (!make_writable(start, sizeof code)) return;
-    std::memcpy(start, code.data(), sizeof code);
-    __builtin___clear_cache(start, start + sizeof code);
+    if (!make_writable(start, code.size())) return;
+    code.copy(start, code.size());
+    __builtin___clear_cache(start, start + code.size());
   });
 }
 

@@ -22,9 +22,11 @@ struct Message {
 };
 
 /// A worker's request is these fields, each ended by a NUL. kCodeGen has three digits: the level, the relocation model
-/// and the code model, as the C API numbers them. kDisabled is empty, or a function that is to return 0 at once: its
+/// and the code model, as the C API numbers them. kDisabled has a line for each function that is to return 0 at once: its
 /// address, a space, and the path of its file.
 enum Field { kTriple, kCpu, kFeatures, kCodeGen, kPasses, kEmit, kWatch, kOption, kDisabled, kIr, kFields };
+/// Before kDisabled: the address is that of any block, which is to crash. LLVM then says which pass it was running.
+constexpr char kTrapMark = '!';
 /// In place of the last digit: the code model that the module's flags name, or else the default.
 constexpr char kModelOfModule = 'm';
 /// A fork server's request is kWatch, kDisabled, the input and the tool's flags. The input follows its length and a

@@ -128,8 +128,11 @@ class Spectrum {
     if (ends_after_opt && kernel.configuration.opt.empty()) return {};
     Trace trace = tracer_.trace(kernel, failure_.limits.at_most(is_endless ? kTracingSecondsOfHang : kTracingSeconds),
                                 option, ends_after_opt ? Emit::ir : Emit::object);
+    // Whether a stray read crashes depends on what the heap holds.
+    const bool may_pass = failure_.needs_stock || failure_.signature.kind == Signature::Kind::crash;
+    const bool is_ok = trace.outcome.verdict == Verdict::ok;
     const bool as_before =
-        fails && !failure_.signature.is_wrong() ? trace.outcome.failed() : trace.outcome.verdict == Verdict::ok;
+        fails && !failure_.signature.is_wrong() ? trace.outcome.failed() || (may_pass && is_ok) : is_ok;
     return as_before ? trace : Trace();
   }
 
@@ -188,7 +191,8 @@ std::vector<uint32_t> blamed_blocks(const std::vector<RankedFunction>& ranked) {
 }
 
 bool fails_alike(const ShippedBug& bug, const Cause& cause) {
-  const bool is_crash = bug.signature.kind == Signature::Kind::crash && cause.signature.kind == bug.signature.kind;
+  const bool is_crash = bug.signature.kind == Signature::Kind::crash && cause.signature.kind == bug.signature.kind &&
+ bug.kernel.configuration.opt.empty() != cause.setting.optimized;
   return bug.kernel.configuration.arch() == cause.arch &&
          (bug.signature == cause.signature || is_crash || cause.aliases.contains(bug.signature));
 }
@@ -223,9 +227,10 @@ Culprit find_culprit(const Failure& failure, const std::deque<Variant>& variants
   if (!WarmCompiler::suits(own, {failure.kernel}))
     return {.note = own.is_opaque() ? fmt::format("this LLVM cannot be traced: {}", kWhyOpaque)
                                     : "only a fresh process takes its flags, and that is not traced"};
-  Culprit culprit{.dag_combine = find_dag_combine(failure), .traced = with_symbols(own)};
+  const FirstBadStep step = find_first_bad_step(failure);
+  Culprit culprit{.dag_combine = step.dag_combine, .traced = with_symbols(own)};
   const auto on_traced = [&] {
-    return Failure{failure.tools, *culprit.traced, failure.kernel, failure.signature, failure.limits};
+    return failure_of(failure.tools, *culprit.traced, failure.kernel, failure.signature, failure.limits);
   };
   if (!culprit.traced) {
     culprit.note = fmt::format(
@@ -249,13 +254,10 @@ Culprit find_culprit(const Failure& failure, const std::deque<Variant>& variants
   all.insert(all.begin(), variants.begin(),
              variants.begin() + std::min<ptrdiff_t>(std::ssize(variants), kMostPassing / 2));
   add_variants(spectrum, traced, all, deadline);
-  if (const auto combine = culprit.dag_combine) {
-    const std::string without = first_dag_combines(*combine), with = first_dag_combines(*combine + 1);
-    if (!traced.shows(failure.kernel, without) && traced.shows(failure.kernel, with)) {
-      spectrum.add(failure.kernel, false, without);
-      spectrum.add(failure.kernel, true, with);
-    }
-  }
+  const bool has_with = !step.with.empty() && traced.shows(failure.kernel, step.with);
+  const bool has_without = has_with && !step.without.empty() && !traced.shows(failure.kernel, step.without);
+  if (has_with) spectrum.add(failure.kernel, true, step.with);
+  if (has_without) spectrum.add(failure.kernel, false, step.without);
   const std::vector<BlockRecord> records = spectrum.records();
   const std::vector<RankedFunction> ranked = rank_functions(records);
   if (const char* dump = getenv("DUMP")) {
@@ -266,28 +268,26 @@ Culprit find_culprit(const Failure& failure, const std::deque<Variant>& variants
            {"combine", culprit.dag_combine.has_value()}};
     const auto& f = tracer.functions();
     for (auto a : spectrum.own().stack) j["stack"].push_back(f.start_of(a));
-    std::unordered_set<uint32_t> wo;
-    if (culprit.dag_combine)
-      for (auto a :
-           tracer
-               .trace(kernel_alone(failure.kernel), failure.limits.at_most(2), first_dag_combines(*culprit.dag_combine))
-               .blocks)
-        wo.insert(a);
-    for (auto& r : records) {
-      j["blocks"].push_back(
-          {r.address, r.function, r.callers, r.failing, r.passing, r.usual, r.emphasis, wo.contains(r.address)});
-      j["names"][std::to_string(r.function)] = f.name(r.function);
-    }
+    std::unordered_set<uint32_t> wo, wi;
+    if (has_without) for (auto a : tracer.trace(kernel_alone(failure.kernel), failure.limits.at_most(2), step.without).blocks) wo.insert(a);
+    if (has_with) for (auto a : tracer.trace(kernel_alone(failure.kernel), failure.limits.at_most(2), step.with).blocks) wi.insert(a);
+    j["has_with"] = has_with; j["has_without"] = has_without;
+    for (auto& r : records) { j["blocks"].push_back({r.address, r.function, r.callers, r.failing, r.passing, r.usual, r.emphasis, wo.contains(r.address), wi.contains(r.address)}); j["names"][std::to_string(r.function)] = f.name(r.function); }
     double t = now();
-    for (auto& r : ranked | std::views::take(failure.signature.is_endless() ? 20 : 60)) {
-      auto o =
-          traced.tools.screen(traced.toolchain, traced.kernel, traced.limits.at_most(0.12), "", f.place_of(r.function));
-      j["cure"][std::to_string(r.function)] = is_right(o, traced.kernel) ? 2 : traced.is_like(o) ? 0 : 1;
+    std::vector<uint32_t> cand;
+    for (auto& r : ranked | std::views::take(failure.signature.is_endless() ? 20 : 100)) cand.push_back(r.function);
+    for (auto a : spectrum.own().stack | std::views::take(10)) { cand.push_back(f.start_of(a)); j["names"][std::to_string(f.start_of(a))] = f.name(f.start_of(a)); j["callers"][std::to_string(f.start_of(a))] = f.callers(f.start_of(a)); }
+    for (auto c : cand) {
+      auto o = traced.tools.screen(traced.toolchain, traced.kernel, traced.limits.at_most(0.12), "", f.place_of(c));
+      j["cure"][std::to_string(c)] = is_right(o, traced.kernel) ? 2 : o.signature() == traced.signature ? 0 : traced.is_like(o) ? 3 : 1;
     }
+    j["stock"] = traced.needs_stock;
     j["t"] = now() - t;
     write_file(dump, j.dump());
   }
   name_suspects(culprit, ranked, tracer.functions());
+  if (!ranked.empty() && failure.signature.is_wrong() && !step.dag_combine && failure.kernel.configuration.opt.empty())
+    culprit.pass = unskippable_pass_at(traced, tracer.functions().place_of(ranked.front().blocks.front()));
   if (FunctionTable::has_names(*culprit.traced)) name_stack(culprit, spectrum.own(), tracer.functions());
   culprit.blame = {tracer.library_id(), blamed_blocks(ranked)};
   return culprit;

@@ -13,6 +13,7 @@ struct Culprit {
   std::string note;                ///< Which build the names are from, or why there are none.
   std::vector<std::string> stack;  ///< Of a crash or an error, with every frame named.
   std::optional<Toolchain> traced;
+  std::string pass;  ///< That of the first suspect, where bisecting the passes could not name it.
 };
 
 /// Traces the kernel and the variants that shrinking has tried, in a build with symbols if there is one that fails

@@ -6,6 +6,7 @@
 
 #include "support/text.hpp"
 #include "targets/versions.hpp"
+#include "toolchains/programs/protocol.hpp"
 
 namespace convfuzz {
 namespace {
@@ -51,6 +52,13 @@ bool selects_instructions(std::string_view pass) {
 
 std::string bisect_limit(int passes) { return fmt::format("-opt-bisect-limit={}", passes); }
 
+std::string as_opt_takes_it(const Toolchain& toolchain, const std::string& pass) {
+  for (const std::string& known : split(run({{toolchain.tool("opt"), "-print-passes"}}).output, " \n<")) {
+    if (squeezed(known) == squeezed(pass)) return known;
+  }
+  return pass;
+}
+
 std::string pass_of_opt(const Failure& failure) {
   const auto limited = [&](int passes) {
     Kernel kernel = failure.kernel;
@@ -63,22 +71,15 @@ std::string pass_of_opt(const Failure& failure) {
   const int count =
       least_failing(static_cast<int>(names.size()), [&](int passes) { return failure.shows(limited(passes)); });
   if (count == 0) return "opt " + flag;
-  const std::string& name = names[count - 1];
-  for (const std::string& known : split(run({{failure.toolchain.tool("opt"), "-print-passes"}}).output, " \n<")) {
-    if (squeezed(known) == squeezed(name)) return known;
-  }
-  return name;
+  return as_opt_takes_it(failure.toolchain, names[count - 1]);
 }
 
-/// The first of the passes on IR in `llc` after which the program is wrong: by the interpreter, or else at -O0. Some of
-/// them cannot be skipped by bisection.
-std::string pass_that_spoils_ir(const Failure& failure) {
+/// The first of the passes on IR in `llc` whose result `is_spoiled`. Some of them cannot be skipped by bisection.
+std::string first_pass_on_ir(const Failure& failure, const std::function<bool(const ir::Code&)>& is_spoiled) {
   std::vector<std::string> words = failure.kernel.configuration.llc_arguments();
   words.insert(words.begin(), failure.toolchain.llc);
   words.insert(words.end(), {"-print-after-all", "-print-module-scope", "-stop-after=codegenprepare"});
   const Exit exit = run({words}, failure.kernel.ir.text(), failure.limits.at_most(2));
-  Configuration unoptimized = failure.kernel.configuration;
-  unoptimized.level = 0;
   constexpr std::string_view marker = "*** IR Dump After ";
   std::string_view before;
   size_t judged = 0;
@@ -87,29 +88,80 @@ std::string pass_that_spoils_ir(const Failure& failure) {
     const std::string_view heading = rest.substr(0, rest.find(" ***"));
     const std::string_view dump = between(rest.substr(0, rest.find(marker)), "; ModuleID", "\n# ");
     if (dump.empty() || std::exchange(before, dump) == dump) continue;
-    const Kernel after{"; " + std::string(dump), unoptimized, call_of_main()};
-    const ir::Interpretation meaning = meaning_of(after);
-    const bool is_first = judged++ == 0;
-    if (meaning.vouches()) continue;
-    const bool is_wrong = meaning.status == ir::Interpretation::Status::returned ||
-                          (!is_first && failure.shows(after) && !failure.shows(failure.kernel.with(unoptimized)));
-    if (is_wrong)
+    ++judged;
+    if (is_spoiled(ir::Code("; " + std::string(dump))))
       return std::string(heading.ends_with(')') ? between(heading.substr(heading.rfind('(')), "(", ")") : heading);
   }
   return {};
 }
 
+/// By the interpreter, or else at -O0.
+std::string pass_that_makes_ir_wrong(const Failure& failure) {
+  Configuration unoptimized = failure.kernel.configuration;
+  unoptimized.level = 0;
+  bool is_first = true;
+  return first_pass_on_ir(failure, [&](const ir::Code& code) {
+    const Kernel after{code, unoptimized, call_of_main()};
+    const ir::Interpretation meaning = meaning_of(after);
+    const bool has_changed = !std::exchange(is_first, false);
+    return !meaning.vouches() && (meaning.status == ir::Interpretation::Status::returned ||
+                                  (has_changed && failure.shows(after) && !failure.shows(failure.kernel.with(unoptimized))));
+  });
+}
+
+std::string pass_that_makes_ir_invalid(const Failure& failure) {
+  return first_pass_on_ir(failure, [&](const ir::Code& code) {
+    return compile_stock(failure.toolchain, {{code, {.triple = failure.kernel.configuration.triple, .level = 0}}}, failure.brief()).rejected();
+  });
+}
+
+/// The pass after which a verifier first objects, if the tool is made to ask one after each.
+std::string pass_that_verifier_refuses(const Failure& failure, bool in_opt) {
+  Kernel checked{failure.kernel.ir, failure.kernel.configuration};
+  in_opt ? checked.configuration.opt.emplace_back("-verify-each") : checked.configuration.flags.emplace_back("-verify-machineinstrs");
+  const std::string log = compile_stock(failure.toolchain, {checked, in_opt ? Emit::ir : Emit::assembly}, failure.limits.at_most(2)).log;
+  return std::string(in_opt ? between(log, "found after pass \"", "\"") : contains(log, "Bad machine code") ? between(log, "# After ", "\n") : "");
+}
+
+/// The passes of `llc` that bisection can skip.
+struct OptionalPasses {
+  std::vector<std::string> names;
+  int until_selected = 0;  ///< How many of them it takes to select instructions. 0 when that is not among them.
+
+  explicit OptionalPasses(const Failure& failure) {
+    const Job listing{.kernel = failure.kernel, .option = bisect_limit(INT32_MAX - 1)};
+    names = passes_in(compile_stock(failure.toolchain, listing, failure.limits.at_most(2 * failure.brief().seconds)).log);
+    const auto selection = std::ranges::find_if(names, selects_instructions);
+    if (selection != names.end()) until_selected = static_cast<int>(selection - names.begin()) + 1;
+  }
+
+  /// What fails with fewer than `until_selected` fails in one that cannot be skipped, and nearly all of that code selects instructions.
+  int fewest_to_fail(const Failure& failure) const {
+    const auto fails = [&](int more) { return failure.shows(failure.kernel, bisect_limit(until_selected + more)); };
+    return until_selected + (fails(0) ? 0 : least_failing(static_cast<int>(names.size()) - until_selected, fails));
+  }
+};
+
 std::string pass_of_llc(const Failure& failure) {
-  const Job listing{.kernel = failure.kernel, .option = bisect_limit(INT32_MAX - 1)};
-  const auto names =
-      passes_in(compile_stock(failure.toolchain, listing, failure.limits.at_most(2 * failure.brief().seconds)).log);
-  const auto selection = std::ranges::find_if(names, selects_instructions);
-  if (selection == names.end())
-    return names.empty() || failure.kernel.configuration.level == 0 ? "instruction selection" : names.back();
-  // What fails with fewer passes fails in one that cannot be skipped, and nearly all of that code selects instructions.
-  const int first = static_cast<int>(selection - names.begin()) + 1;
-  const auto fails = [&](int more) { return failure.shows(failure.kernel, bisect_limit(first + more)); };
-  return fails(0) ? *selection : selection[least_failing(static_cast<int>(names.size()) - first, fails)];
+  const OptionalPasses passes(failure);
+  if (passes.until_selected > 0) return passes.names[passes.fewest_to_fail(failure) - 1];
+  return passes.names.empty() || failure.kernel.configuration.level == 0 ? "instruction selection" : passes.names.back();
+}
+
+std::optional<int> find_dag_combine(const Failure& failure) {
+  constexpr int most = 1 << 16;
+  if (failure.toolchain.major < kCountsCombinesSince) return std::nullopt;
+  const auto fails = [&](int count) { return failure.shows(failure.kernel, first_dag_combines(count)); };
+  if (fails(0)) return std::nullopt;
+  int enough = 64;
+  for (; !fails(enough); enough *= 4) {
+    if (enough > most) return std::nullopt;
+  }
+  const int count = least_failing(enough, fails);
+  // Code may also fail, in another way, for want of a combine.
+  return is_right(failure.screen(failure.kernel, first_dag_combines(count - 1)), failure.kernel)
+             ? std::optional(count - 1)
+             : std::nullopt;
 }
 
 std::vector<std::string> switches_for(const Toolchain& toolchain, const std::string& pass) {
@@ -131,15 +183,24 @@ std::vector<std::string> switches_for(const Toolchain& toolchain, const std::str
 
 }  // namespace
 
-GuiltyPass find_guilty_pass(const Failure& failure, const Outcome& confirmed) {
+GuiltyPass find_guilty_pass(const Failure& failure, const Outcome& confirmed, const std::string& of_suspect) {
   const bool is_wrong = failure.signature.is_wrong();
   const bool has_opt = !failure.kernel.configuration.opt.empty();
   std::string name = confirmed.symptom.pass;
   // Old versions of `llc` name no pass at an error, but their library does in a worker.
   if (name.empty() && !is_wrong) name = failure.screen(failure.kernel).symptom.pass;
+  // A pass may only trip over what an earlier one has broken.
+  if (!is_wrong && !failure.signature.is_endless() && !selects_instructions(name)) {
+    if (const std::string breaking = pass_that_verifier_refuses(failure, confirmed.in_opt); !breaking.empty())
+      name = confirmed.in_opt ? as_opt_takes_it(failure.toolchain, breaking) : breaking;
+  }
   // Shrinking has folded the `opt` stage into the IR unless that is at fault.
-  if (has_opt && (is_wrong || (confirmed.in_opt && name.empty()))) return {pass_of_opt(failure)};
-  if (name.empty() && confirmed.proven) name = pass_that_spoils_ir(failure);
+  if (has_opt && (is_wrong || (confirmed.in_opt && (name.empty() || name == "verify")))) return {pass_of_opt(failure)};
+  if (name.empty() && confirmed.proven) name = pass_that_makes_ir_wrong(failure);
+  if (contains(name, "Verifier") && !confirmed.in_opt) {
+    if (std::string breaking = pass_that_makes_ir_invalid(failure); !breaking.empty()) name = std::move(breaking);
+  }
+  if (name.empty()) name = of_suspect;
   if (name.empty()) name = pass_of_llc(failure);
   return {name, confirmed.in_opt ? std::vector<std::string>() : switches_for(failure.toolchain, name)};
 }
@@ -149,22 +210,22 @@ std::string first_dag_combines(int count) {
   return fmt::format("-debug-counter=dagcombine={}{}", count > 1 ? "0-" : "", count > 0 ? count - 1 : INT32_MAX);
 }
 
-std::optional<int> find_dag_combine(const Failure& failure) {
-  constexpr int most = 1 << 16;
-  if (failure.toolchain.major < kCountsCombinesSince || failure.signature.is_endless() ||
-      !failure.kernel.configuration.opt.empty())
-    return std::nullopt;
-  const auto fails = [&](int count) { return failure.shows(failure.kernel, first_dag_combines(count)); };
-  if (fails(0)) return std::nullopt;
-  int enough = 64;
-  for (; !fails(enough); enough *= 4) {
-    if (enough > most) return std::nullopt;
-  }
-  const int count = least_failing(enough, fails);
-  // Code may also fail, in another way, for want of a combine.
-  return is_right(failure.screen(failure.kernel, first_dag_combines(count - 1)), failure.kernel)
-             ? std::optional(count - 1)
-             : std::nullopt;
+FirstBadStep find_first_bad_step(const Failure& failure) {
+  if (failure.signature.is_endless() || !failure.kernel.configuration.opt.empty()) return {};
+  const OptionalPasses passes(failure);
+  const int count = passes.until_selected > 0 ? passes.fewest_to_fail(failure) : 0;
+  // A combine may only be what a later pass needs in order to go wrong.
+  if (count > passes.until_selected) return {std::nullopt, bisect_limit(count), bisect_limit(count - 1)};
+  if (const auto combine = find_dag_combine(failure)) return {combine, first_dag_combines(*combine + 1), first_dag_combines(*combine)};
+  return {std::nullopt, count > 0 ? bisect_limit(count) : ""};
+}
+
+std::string unskippable_pass_at(const Failure& failure, const std::string& place) {
+  const int until_selected = OptionalPasses(failure).until_selected;
+  if (until_selected == 0) return {};
+  const Kernel kernel{failure.kernel.ir, failure.kernel.configuration};
+  const std::string pass = failure.screen(kernel, bisect_limit(until_selected), protocol::kTrapMark + place).symptom.pass;
+  return selects_instructions(pass) ? "" : pass;
 }
 
 }  // namespace convfuzz

@@ -13,7 +13,7 @@ struct Incident {
   Traits traits;
   std::string source;                           ///< The name of the source that it came from, if that is known.
   std::function<std::vector<Draft>()> simpler;  ///< See Draft.
-  bool is_beside_focus = false;                 ///< The campaign is aimed at code that it has not run.
+  bool is_beside_focus = false;                 ///< The campaign is aimed at code that has no part in it.
 };
 
 /// How a failure looks before it is investigated. Only failures that look alike are ever taken for one another.
