@@ -4,15 +4,24 @@ source bench/plants.sh
 store=$(fresh_store)
 rare_plants | head -n "${BENCH_PATCHES:-40}" >"$work/plants"
 
-# Blame compares only within one library, so all plants are there at once.
+# Blame compares only within one library, so all plants are there at once. A kernel that fails by two has no one answer.
+mkdir "$work/own"
+while read -r offset _; do
+  sed "/^$offset /d" "$work/plants" >"$work/others"
+  for file in "$collection/$offset"-*.ll; do
+    [[ -n $(garden trace "$work/others" "$file") ]] || cp "$file" "$work/own"
+  done
+done <"$work/plants"
 garden plant "$work/plants"
 while read -r offset _ part function _; do
-  for file in "$collection/$offset"-*.ll; do
+  for file in "$work/own/$offset"-*.ll; do
+    [[ -f $file ]] || continue 2
     name=$(basename "$file" .ll)
     "$CONVFUZZ" minimize "$file" --run --llvm "$planted" --timeout 1s -j 1 --out "$store/$name/findings/$name" \
       </dev/null >/dev/null 2>&1 || true
   done
-  finding=$store/$offset-0/findings/$offset-0/finding.json
+  # The last failure of each plant counts, and is a miss if it has given no finding.
+  finding=$store/$name/findings/$name/finding.json
   [[ -f $finding ]] || finding=/dev/null
   jq -rs --arg name "$function" --arg part "$part" '(.[0].suspects // [] | index($name)) as $place
     | [if $place then $place + 1 else "-" end, $part, $name] | @tsv' "$finding"

@@ -16,6 +16,7 @@
 #include "triage/title.hpp"
 #include "triage/upstream_test.hpp"
 #include "triage/versions.hpp"
+#include "triage/blame/ledger.hpp"
 
 namespace convfuzz {
 namespace {

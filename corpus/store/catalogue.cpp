@@ -6,7 +6,7 @@ namespace convfuzz {
 namespace {
 
 // The overlap of blame from which on two failures are one bug: with one symptom, and with two.
-constexpr double kAlike = 0.4, kNearlyEqual = 0.7;
+constexpr double kAlike = 0.25, kNearlyEqual = 0.5;
 
 using Families = std::vector<Family>;
 
@@ -53,6 +53,7 @@ void Catalogue::add(Arch arch, const Signature& signature, const std::string& id
 
 void Catalogue::add(const Cause& cause, const std::string& id) {
   blames_.emplace(id, std::pair(cause.signature, cause.blame));
+  if (!cause.convention.empty()) conventions_.emplace(std::pair(cause.arch, cause.convention), id);
   if (!cause.known.empty()) shipped_.emplace(cause.known, id);
   for (const uint32_t block : cause.blame.blocks)
     blamed_.emplace(std::tuple(cause.arch, cause.signature.is_wrong(), block), id);
@@ -101,6 +102,7 @@ std::optional<std::string> Catalogue::find_by_blame(const Cause& cause) const {
 }
 
 std::optional<std::string> Catalogue::find(const Cause& cause) const {
+  if (auto id = look_up(conventions_, {cause.arch, cause.convention})) return id;
   if (auto id = find_by_blame(cause)) return id;
   if (auto id = look_up(shipped_, cause.known)) return id;
   for (const Gap& gap : gaps_of(cause)) {

@@ -34,6 +34,7 @@ class Catalogue {
   std::optional<std::string> find_similar(const Cause& cause) const;
 
   std::map<std::pair<Arch, Signature>, std::string> messages_;
+  std::map<std::pair<Arch, std::string_view>, std::string> conventions_;
   Index wholes_;
   Index parts_;
   std::map<Gap, std::string> gaps_;

@@ -139,7 +139,8 @@ Cause cause_of(const Kernel& reproducer, const Signature& signature) {
   if (facts.nontemporal) families.insert({"nontemporal"});
   // What it computes on the way to a call only gives the call its values.
   if (facts.convention && signature.is_wrong()) {
-    families = {{facts.convention.text()}};
+    cause.convention = facts.convention.text();
+    families = {{cause.convention}};
     cause.setting.element = Setting::Element::integer;
   }
   cause.families.assign(families.begin(), families.end());

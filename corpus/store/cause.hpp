@@ -47,6 +47,8 @@ struct Cause {
   Signature signature;           ///< On the newest version that fails.
   std::set<Signature> aliases;   ///< The telling signatures of the same reproducer on other versions.
   std::vector<Family> families;  ///< Sorted.
+  /// The unusual calling convention that wrong code needs, if any. Its fault is in a table, and in no code that runs.
+  std::string_view convention;
   Setting setting;
   Blame blame;
   std::string known;  ///< The shipped bug that it has been taken for.

@@ -13,7 +13,7 @@ uint32_t winner(const BlockRecord& first, const BlockRecord& second) {
     block.address = i;
     block.function = 1 + i / 3;
   }
-  return rank_functions(blocks).front().function;
+  return std::ranges::max(candidates_in(blocks), {}, &Candidate::score).function;
 }
 
 TEST(Ranking, WhatFollowsAFaultCountsForLess) { EXPECT_EQ(winner({}, {}), 1U); }
@@ -23,7 +23,14 @@ TEST(Ranking, EachKindOfEvidenceOutweighsTheOrder) {
   EXPECT_EQ(winner({.usual = 0.5}, {}), 2U);
   EXPECT_EQ(winner({.failing = 0.5}, {}), 2U);
   EXPECT_EQ(winner({.callers = 50}, {}), 2U);
-  EXPECT_EQ(winner({}, {.emphasis = 3}), 2U);
+  EXPECT_EQ(winner({}, {.step = BlockRecord::Step::pass}), 2U);
+}
+
+TEST(Ranking, ACureOrTheTopOfTheStackOutweighsMoreSuspiciousCode) {
+  const Candidate rare{.peak = 1, .effect = Candidate::Effect::none};
+  EXPECT_GT((Candidate{.peak = 0.4, .effect = Candidate::Effect::cure}.score()), rare.score());
+  EXPECT_GT((Candidate{.depth = 0}.score()), rare.score());
+  EXPECT_LT((Candidate{.depth = 5}.score()), rare.score());
 }
 
 }  // namespace
