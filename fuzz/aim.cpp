@@ -40,8 +40,12 @@ double Aim::note(const Sighting& sighting, const std::function<Parent()>& as_par
     const bool is_kept = lot < kLeastChanceToBeKept || static_cast<double>(lot) * goal.hits < 1000.0 * kParentsOfGoal;
     if (!as_parent || !is_kept) return;
     if (!parent) parent = std::make_shared<const Parent>(as_parent());
-    (goal.parents.size() < kParentsOfGoal ? goal.parents.emplace_back() : goal.parents[random.below(kParentsOfGoal)]) =
-        parent;
+    goal.parents.push_back(parent);
+    if (goal.parents.size() <= kParentsOfGoal) return;
+    // The oldest of the source that has the most, so that one source cannot crowd out the others.
+    goal.parents.erase(std::ranges::max_element(goal.parents, {}, [&](const auto& one) {
+      return std::ranges::count(goal.parents, one->source, &Parent::source);
+    }));
   };
   for (const uint32_t block : sighting.blocks) meet(kind_of(block), block);
   if (sighting.difference) meet(difference, *sighting.difference);
@@ -69,7 +73,10 @@ std::shared_ptr<const Aim::Parent> Aim::choose(Random& random) {
   }
   if (chosen.second == nullptr) return nullptr;
   ++chosen.second->turns;
-  return random.pick(chosen.second->parents);
+  std::pair<double, std::shared_ptr<const Parent>> parent{HUGE_VAL, nullptr};
+  for (const auto& one : chosen.second->parents)
+    parent = std::min(parent, {time_of(std::pow(1 + seconds_[one->source], -2)), one});
+  return parent.second;
 }
 
 double Aim::share_to_test(const Configuration& configuration) const {

@@ -30,6 +30,7 @@ class Aim {
     size_t source = 0;
     std::string text;
     bool is_ordinary = false;
+    bool has_opt = false;
   };
 
   /// Without `changed` blocks, all count as changed.
@@ -41,6 +42,8 @@ class Aim {
   double note(const Sighting& sighting, const std::function<Parent()>& as_parent, Random& random);
   /// Null while no kernel is held.
   std::shared_ptr<const Parent> choose(Random& random);
+  /// Of the kernels that a goal holds, those of the source that has had the least time are chosen most.
+  void note_time(size_t source, double seconds) { seconds_[source] += seconds; }
   /// Up to 1: the share of fresh kernels for this configuration that are worth testing.
   double share_to_test(const Configuration& configuration) const;
   /// When breakpoints take too much of each compile, the blocks that fire most, which are to be watched no longer.
@@ -69,6 +72,7 @@ class Aim {
   std::unordered_set<uint32_t> changed_;
   std::array<std::map<uint32_t, Goal>, kKinds> goals_;
   std::map<Route, Account> routes_;
+  std::map<size_t, double> seconds_;  ///< By source.
   bool has_retired_changed_block_ = false;
   size_t recent_kernels_ = 0;
   size_t recent_hits_ = 0;

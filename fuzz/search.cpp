@@ -24,6 +24,7 @@ constexpr double kOrdinaryShare = 0.75;
 constexpr double kAimedShare = 0.65, kAimedReplayShare = 0.4;
 // To the scheduler, the first sighting of a block is worth this many findings.
 constexpr double kWorthOfSighting = 10;
+constexpr int kCutUpParents = 40;     // Percent, of those that go through `opt`.
 constexpr int kOrdinaryMutants = 50;  // Percent, of the aimed batches of an ordinary parent.
 
 bool is_ordinary_in(const Draft& draft, const Batch& batch) {
@@ -202,16 +203,34 @@ void Search::take_aimed_turn(const Aim::Parent& parent) {
   const double start = now();
   const Dice dice(random_, {draw_policy().variation, parent.is_ordinary && random_.percent(kOrdinaryMutants), true});
   const std::shared_ptr<const Aim::Parent> partner = aim_->choose(random_);
-  Active& active = sources_[parent.source];
-  Batch batch = active.source->mutate(parent.text, partner->source == parent.source ? partner->text : "", dice);
-  keep_to_routes(batch);
-  const std::vector<Tester::Result> results = tester_.test(batch, active.kind->name, false, true);
-  for (size_t index = 0; index < results.size(); ++index) {
-    note_sightings(parent.source, batch.drafts[index], results[index]);
-    keep(parent.source, batch.drafts[index], results[index], false);
+  auto [source, batch] =
+      parent.has_opt && random_.percent(kCutUpParents) ? cut_up(parent, dice) : std::pair(parent.source, Batch());
+  if (batch.drafts.empty()) {
+    source = parent.source;
+    batch = sources_[source].source->mutate(parent.text, partner->source == source ? partner->text : "", dice);
   }
-  count(parent.source, batch, results, now() - start);
+  keep_to_routes(batch);
+  const std::vector<Tester::Result> results = tester_.test(batch, sources_[source].kind->name, false, true);
+  for (size_t index = 0; index < results.size(); ++index) {
+    note_sightings(source, batch.drafts[index], results[index]);
+    keep(source, batch.drafts[index], results[index], false);
+  }
+  count(source, batch, results, now() - start);
+  aim_->note_time(parent.source, now() - start);
   aim_debt_ -= now() - start;
+}
+
+/// Where a loop reaches the focus by the vector code that `opt` makes of it, pieces of that do so ten times as fast.
+std::pair<size_t, Batch> Search::cut_up(const Aim::Parent& parent, Dice dice) {
+  const ir::Code code(parent.text);
+  Kernel kernel{code, read_run_lines(code, "the corpus").runs.front().configuration};
+  const std::optional<ir::Code> optimized = tester_.optimize(kernel);
+  kernel.configuration.opt.clear();
+  for (size_t source = 0; optimized && source < sources_.size(); ++source) {
+    if (Batch batch = sources_[source].source->cut_up(kernel.with(*optimized), dice); !batch.drafts.empty())
+      return {source, std::move(batch)};
+  }
+  return {};
 }
 
 int64_t Search::count(size_t source, const Batch& batch, std::span<const Tester::Result> results, double seconds) {
@@ -258,7 +277,7 @@ double Search::note_sightings(size_t source, const Draft& draft, const Tester::R
       const Kernel kernel{ir::Code(draft.as_parent()), sighting.configuration};
       // What a source only draws, another may mutate.
       return Aim::Parent{sources_[source].kind->mutants == 0 ? source_for(kernel).value_or(source) : source,
-                         as_lit_test(kernel), is_ordinary(draft.part->module)};
+                         as_lit_test(kernel), is_ordinary(draft.part->module), !sighting.configuration.opt.empty()};
     };
     worth += aim_->note(sighting, draft.as_parent && result.is_good_parent ? as_parent : nullptr, random_);
   }

@@ -34,6 +34,8 @@ class Search {
   Policy draw_policy();
   void take_turn(size_t source, const guide::Input* parent, const guide::Input& partner);
   void take_aimed_turn(const Aim::Parent& parent);
+  /// Gives the source that has made the batch too.
+  std::pair<size_t, Batch> cut_up(const Aim::Parent& parent, Dice dice);
   /// Counts the kernels that were tested, and gives their number.
   int64_t count(size_t source, const Batch& batch, std::span<const Tester::Result> results, double seconds);
   void keep_to_routes(Batch& batch);

@@ -89,6 +89,15 @@ std::vector<Executor::Result> Tester::run(Executor& executor, const Round& round
   return executor.run(parts, round.configuration);
 }
 
+std::optional<ir::Code> Tester::optimize(const Kernel& kernel) {
+  const Toolchain& toolchain = plan_.focus->toolchain;
+  const Outcome outcome =
+      tools_.compile(toolchain, {kernel, Emit::ir}, plan_.limits.at_most(10 * kQuickCompile * slowness_));
+  tools_.take_hits(toolchain);
+  tally_.spent_on(Tally::llvm);
+  return outcome.verdict == Verdict::ok ? std::optional(ir::Code(outcome.output)) : std::nullopt;
+}
+
 void Tester::scout(const Round& round) {
   Executor executor(tools_, round.toolchain, plan_.limits, slowness_);
   executor.on_phase = [&](Executor::Phase phase) { note_phase(phase); };
@@ -160,11 +169,15 @@ bool Tester::is_beside_focus(const Executor::Failure& failure, const Round& roun
   // Most failures that run a function owe it nothing, and then fail alike without it. A gate asks its old side.
   const Focus& focus = *plan_.focus;
   const Signature signature = failure.outcome.signature();
-  if (plan_.baseline || focus.places.empty() || signature.is_endless() || focus.toolchain.major != round.toolchain.major) return false;
-  const Signature without = tools_.screen(focus.toolchain, failure.kernel, plan_.limits.at_most(kQuickCompile * 10 * slowness_), "", focus.places).signature();
+  if (plan_.baseline || focus.places.empty() || focus.toolchain.major != round.toolchain.major) return false;
+  const Signature without = tools_
+                                .screen(focus.toolchain, failure.kernel,
+                                        plan_.limits.at_most(kQuickCompile * 10 * slowness_), "", focus.places)
+                                .signature();
   tools_.take_hits(focus.toolchain);
   tally_.spent_on(Tally::minimizing);
-  return without == signature || (without.kind == Signature::Kind::crash && signature.kind == without.kind && !is_watched(round));
+  return without == signature ||
+         (without.kind == Signature::Kind::crash && signature.kind == without.kind && !is_watched(round));
 }
 
 void Tester::note_failure(Executor::Failure failure, const Round& round, std::string_view source) {

@@ -31,6 +31,8 @@ class Tester {
   void steer_away(const Incident& incident, const Traits& smallest, double seconds);
   /// How much slower this machine is than the one that the executor's limits were measured on.
   double slowness() const { return slowness_; }
+  /// What the `opt` of the focus makes of it.
+  std::optional<ir::Code> optimize(const Kernel& kernel);
 
  private:
   /// The drafts of a batch that go to one toolchain, under one configuration.

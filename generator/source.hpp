@@ -73,6 +73,8 @@ class Source {
   virtual bool can_mutate(const Kernel& kernel) const = 0;
   /// Is shown each whole kernel that has run new code of LLVM.
   virtual void learn_from(const Kernel& /*kernel*/, Dice /*random*/) {}
+  /// Pieces of the vector code of any kernel, some of them mutated, for its own configuration. Most sources make none.
+  virtual Batch cut_up(const Kernel& /*kernel*/, Dice /*random*/) { return {}; }
   /// The share of the time that it is to get for now, whatever it finds. 0 when it has nothing left to draw.
   virtual std::optional<double> fixed_share() { return std::nullopt; }
 };

@@ -40,8 +40,7 @@ ir::Code least_demand_of(const Kernel& kernel) {
 
 class CpuTrials {
  public:
-  explicit CpuTrials(const Failure& failure)
-      : failure_(failure), demand_(least_demand_of(failure.kernel)) {}
+  explicit CpuTrials(const Failure& failure) : failure_(failure), demand_(least_demand_of(failure.kernel)) {}
 
   Answer ask(const Kernel& kernel, const std::string& cpu) {
     Kernel moved = kernel.moved_to(cpu);
@@ -63,8 +62,7 @@ class CpuTrials {
       if (!program) return Answer::unknown;
       moved.ir = *program;
     }
-    const Outcome outcome =
-        failure_.screen(moved);
+    const Outcome outcome = failure_.screen(moved);
     if (failure_.is_like(outcome)) return Answer::fails;
     return outcome.verdict == Verdict::ok && !is_right(outcome, moved) ? Answer::unknown : Answer::is_spared;
   }

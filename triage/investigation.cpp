@@ -9,6 +9,7 @@
 #include "kernel/ordinary.hpp"
 #include "toolchains/compile/read_ir.hpp"
 #include "toolchains/examine/confirm.hpp"
+#include "triage/blame/ledger.hpp"
 #include "triage/blame/step.hpp"
 #include "triage/cpus.hpp"
 #include "triage/evidence.hpp"
@@ -16,7 +17,6 @@
 #include "triage/title.hpp"
 #include "triage/upstream_test.hpp"
 #include "triage/versions.hpp"
-#include "triage/blame/ledger.hpp"
 
 namespace convfuzz {
 namespace {

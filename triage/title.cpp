@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <boost/algorithm/string/erase.hpp>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "ir/edit/edit.hpp"
 #include "support/text.hpp"
@@ -10,7 +11,7 @@
 namespace convfuzz {
 namespace {
 
-constexpr size_t kLongestSymptom = 52;
+constexpr size_t kLongestSymptom = 60;
 
 /// Cut at the end of a word, if it has to be.
 std::string clipped(std::string_view text, size_t longest) {
@@ -24,6 +25,7 @@ std::string symptom_of(const Kernel& reproducer, const Outcome& failure) {
   if (failure.signature().is_telling()) {
     std::string message = boost::erase_all_copy(failure.summary(), "llvm::");
     message.erase(std::min(message.find(". "), message.find_last_not_of(".! ") + 1));
+    if (failure.verdict == Verdict::crash) boost::replace_first(message, "segmentation fault", "crash");
     // A failed assertion is named by its condition, and the operations give way to that.
     return clipped(message, message.starts_with("failed assertion") ? kLongestTitle - 10 : kLongestSymptom);
   }

@@ -111,10 +111,12 @@ class Mutation : public Steps {
   bool change_width() {
     const Type type = step().type;
     if (!computes() || !is_binary(step().op) || !type.is_integer() || type.bits == 1) return false;
-    const Type lane = random.percent(chance::kOddWidthInMutant) ? tile::draw_odd_width(random) : Type::integer(random.pick({8, 16, 32, 64}));
+    const Type lane = random.percent(chance::kOddWidthInMutant) ? tile::draw_odd_width(random)
+                                                                : Type::integer(random.pick({8, 16, 32, 64}));
     if (lane == type.element() || !is_plain(type.with_element(lane))) return false;
     const bool with_sign = random.coin();
-    const Value left = convert(step().operands[0], lane, with_sign), right = convert(step().operands[1], lane, with_sign);
+    const Value left = convert(step().operands[0], lane, with_sign),
+                right = convert(step().operands[1], lane, with_sign);
     step() = {step().name, tile::conversion(lane, type.element(), with_sign), type, {apply(step().op, {left, right})}};
     put_added();
     return true;
@@ -201,7 +203,7 @@ struct Mutator {
 constexpr Mutator kMutators[] = {
     {30, &Mutation::vary},        {6, &Mutation::change_flags},    {8, &Mutation::swap},
     {14, &Mutation::use_another}, {24, &Mutation::insert_formula}, {12, &Mutation::bypass},
-    {6, &Mutation::change_hint}, {12, &Mutation::change_width},
+    {6, &Mutation::change_hint},  {12, &Mutation::change_width},
 };
 
 }  // namespace

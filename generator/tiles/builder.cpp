@@ -167,6 +167,10 @@ Value TileBuilder::input(Type type) {
 void TileBuilder::output(const Value& value) {
   if (!value.type.is_numeric()) return;
   const Type type = value.type;
+  // Only the sum of its lanes is defined.
+  const auto maker = value.is_local() ? std::ranges::find(steps_, value.name, &ir::Instruction::name) : steps_.end();
+  if (maker != steps_.end() && maker->op == Op::partial_reduce_add)
+    return output(call(Op::reduce_add, type.element(), {value}));
   if (type.bits == 1 && type.is_vector() && !type.scalable && fits_integer(type, random) &&
       random.percent(chance::kMaskToBits))
     return output(bitcast(value, Type::integer(type.lanes)));

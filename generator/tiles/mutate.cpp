@@ -190,7 +190,8 @@ std::function<Type(Type)> draw_retyping(const Tile& tile, const Dialect& dialect
     const int lanes = draw_lanes(from, dialect, random);
     return [=](Type type) { return type.lanes == from.lanes ? type.with_lanes(lanes) : type; };
   }
-  const bool turns_odd = random.stays_close() && from.is_integer() && !dialect.scalable && random.percent(chance::kOddWidthInMutant);
+  const bool turns_odd =
+      random.stays_close() && from.is_integer() && !dialect.scalable && random.percent(chance::kOddWidthInMutant);
   const Type lane = turns_odd ? draw_odd_width(random) : draw_lane_type(dialect, random);
   const bool is_plain = lane.bits >= 8 && lane.bits <= 64 && (lane.bits & (lane.bits - 1)) == 0;
   if (lane.is_float() != from.is_float() || from.bits == 1 || (!is_plain && !turns_odd)) return std::identity();

@@ -153,7 +153,8 @@ Batch TileSource::mutate(std::string_view parent, std::string_view partner, Dice
     Dialect dialect = dialect_for(target, version, random);
     if (random.stays_close() && covers(setup_.targets[target], own)) {
       // Another CPU will do as well where the tile has nothing that needs its own.
-      Configuration chosen = random.percent(chance::kSameCpuNearFocus) || has_scalable_vectors(own) ? own : dialect.configuration;
+      Configuration chosen =
+          random.percent(chance::kSameCpuNearFocus) || has_scalable_vectors(own) ? own : dialect.configuration;
       chosen.opt = own.opt;
       move_to(dialect, chosen, first);
     }
@@ -161,6 +162,21 @@ Batch TileSource::mutate(std::string_view parent, std::string_view partner, Dice
       return batch_of(dialect, kMutantsInBatch, random, [&] { return tile::mutate(first, second, dialect, random); });
   }
   return draw(random);
+}
+
+Batch TileSource::cut_up(const Kernel& kernel, Dice random) {
+  const std::vector<Tile> pieces = cut(ir::parse_module(kernel.ir.text()), kMutantsInBatch, random);
+  if (pieces.empty()) return {};
+  Tile all;
+  for (const Tile& piece : pieces) all.steps.insert(all.steps.end(), piece.steps.begin(), piece.steps.end());
+  Dialect dialect{.version = setup_.versions.back()};
+  move_to(dialect, kernel.configuration, all);
+  size_t next = 0;
+  return batch_of(dialect, kMutantsInBatch, random, [&] {
+    const Tile& piece = pieces[next++ % pieces.size()];
+    if (!fits(piece, dialect)) return tile::draw(dialect, random);
+    return next <= pieces.size() ? piece : nudge(piece, dialect, random);
+  });
 }
 
 void TileSource::learn_from(const Kernel& kernel, Dice random) {

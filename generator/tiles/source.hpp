@@ -17,6 +17,7 @@ class TileSource : public Source {
   Batch mutate(std::string_view parent, std::string_view partner, Dice random) override;
   bool can_mutate(const Kernel& kernel) const override { return !kernel.source; }
   void learn_from(const Kernel& kernel, Dice random) override;
+  Batch cut_up(const Kernel& kernel, Dice random) override;
 
  protected:
   static constexpr size_t kFreshInBatch = 64, kMutantsInBatch = 32;

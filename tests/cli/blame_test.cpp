@@ -36,6 +36,28 @@ TEST_F(Diagnosis, NamesTheGuiltyPassAndItsSwitch) {
   EXPECT_EQ(finding["workaround"], "-enable-complex-deinterleaving=false");
 }
 
+TEST_F(Diagnosis, NamesThePassThatBreaksTheCodeAndNotTheOneThatTripsOverIt) {
+  CONVFUZZ_NEEDS_LLVM(15);
+  const Json finding = minimize(known("a64_store_unset_interleave"), "15");
+  EXPECT_EQ(finding["pass"], "interleaved-access");
+  EXPECT_THAT(finding["suspects"].dump(), Not(HasSubstr("Verifier")));
+  EXPECT_EQ(minimize(known("a64_margin_sign"), "15")["pass"], "Machine InstCombiner");
+}
+
+TEST_F(Diagnosis, EachCpuIsTriedAtItsOwnWidthAndTheTestFailsAsLongAsTheBugIsThere) {
+  const Json finding =
+      minimize(fs::path(CONVFUZZ_SOURCE) / "corpus/regressions/aarch64-wrong-sve-masked-load-sext.ll", "22");
+  EXPECT_THAT(finding["cpus"], testing::IsSupersetOf({"a64fx", "neoverse-v1", "neoverse-v2", "cortex-a720"}));
+  EXPECT_THAT(finding["cpus"], Not(Contains("cortex-a53")));
+  EXPECT_LE(finding["title"].get<std::string>().size(), 100);
+  const std::string report = read_file(scratch / "small/report.md");
+  EXPECT_THAT(report, AllOf(HasSubstr("ptr %"), Not(HasSubstr(">* %"))));
+  const fs::path test = scratch / "small/test.ll";
+  const std::string assembly = compile_stock(llvm(22), {kernel_in(test)}, {}).output;
+  EXPECT_TRUE(run({{llvm(22).tool("FileCheck"), test}}, assembly).succeeded());
+  EXPECT_TRUE(run({{llvm(22).tool("FileCheck"), test, "--check-prefix=WRONG"}}, assembly).succeeded());
+}
+
 TEST_F(Diagnosis, NamesTheFunctionTheCpusAndTheShippedBug) {
   const Json finding = minimize(known("a64_narrow_rgb"), "14,21");
   EXPECT_THAT(finding["suspects"].dump(), testing::ContainsRegex("combineI8TruncStore|performSTORECombine"));

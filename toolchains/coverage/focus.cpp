@@ -1,8 +1,9 @@
 #include "toolchains/coverage/focus.hpp"
 
+#include <fmt/ranges.h>
+
 #include <list>
 #include <regex>
-#include <fmt/ranges.h>
 
 #include "support/error.hpp"
 #include "support/text.hpp"

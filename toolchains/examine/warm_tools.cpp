@@ -1,8 +1,8 @@
 #include "toolchains/examine/warm_tools.hpp"
 
+#include "support/error.hpp"
 #include "toolchains/binary/machine_code.hpp"
 #include "toolchains/run/instruction_sets.hpp"
-#include "support/error.hpp"
 
 namespace convfuzz {
 

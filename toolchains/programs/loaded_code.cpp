@@ -1,5 +1,4 @@
 #include "toolchains/programs/loaded_code.hpp"
-#include "toolchains/programs/protocol.hpp"
 
 #include <link.h>
 #include <sys/mman.h>
@@ -9,6 +8,8 @@
 #include <filesystem>
 #include <span>
 #include <sstream>
+
+#include "toolchains/programs/protocol.hpp"
 
 namespace convfuzz::worker {
 namespace {
@@ -62,7 +63,8 @@ void disable_function(std::string_view which) {
   using namespace std::string_view_literals;
   // A result of two words, such as an SDValue, is all zeros too.
 #ifdef __aarch64__
-  constexpr auto leave = "\0\0\x80\xd2\1\0\x80\xd2\xc0\3\x5f\xd6"sv, trap = "\0\0\0\0"sv;  // mov x0, 0; mov x1, 0; ret. udf.
+  constexpr auto leave = "\0\0\x80\xd2\1\0\x80\xd2\xc0\3\x5f\xd6"sv,
+                 trap = "\0\0\0\0"sv;  // mov x0, 0; mov x1, 0; ret. udf.
 #else
   constexpr auto leave = "\x31\xc0\x99\xc3"sv, trap = "\x0f\x0b"sv;  // xor eax, eax; cdq; ret. ud2.
 #endif

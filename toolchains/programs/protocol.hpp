@@ -22,8 +22,8 @@ struct Message {
 };
 
 /// A worker's request is these fields, each ended by a NUL. kCodeGen has three digits: the level, the relocation model
-/// and the code model, as the C API numbers them. kDisabled has a line for each function that is to return 0 at once: its
-/// address, a space, and the path of its file.
+/// and the code model, as the C API numbers them. kDisabled has a line for each function that is to return 0 at once:
+/// its address, a space, and the path of its file.
 enum Field { kTriple, kCpu, kFeatures, kCodeGen, kPasses, kEmit, kWatch, kOption, kDisabled, kIr, kFields };
 /// Before kDisabled: the address is that of any block, which is to crash. LLVM then says which pass it was running.
 constexpr char kTrapMark = '!';

@@ -29,7 +29,8 @@ void blame_machine(const Exit& exit, int signal) {
   for (const char* complaint : {"LLVM ERROR: out of memory", "std::bad_alloc"}) {
     if (contains(exit.log, complaint)) throw AllocationFailed(first_line_with(exit.log, complaint));
   }
-  for (const char* complaint : {"IO failure on output stream", "No space left on device", "error while loading shared", "symbol lookup error"}) {
+  for (const char* complaint : {"IO failure on output stream", "No space left on device", "error while loading shared",
+                                "symbol lookup error"}) {
     if (contains(exit.log, complaint)) throw MachineError(first_line_with(exit.log, complaint));
   }
 }

@@ -35,14 +35,17 @@ void add_variants(Spectrum& spectrum, const Failure& failure, const std::deque<V
 }
 
 /// An instance of a template is a container or a matcher, and stands for its caller.
-bool can_be_suspect(const std::string& name) { return !name.empty() && !contains(name, "<") && !name.starts_with("std::"); }
+bool can_be_suspect(const std::string& name) {
+  return !name.empty() && !contains(name, "<") && !name.starts_with("std::");
+}
 
 void note_stack(std::vector<Candidate>& candidates, const Trace& own, const FunctionTable& functions) {
   int depth = 0;
   for (const uint32_t frame : own.stack | std::views::take(kMostFrames)) {
     const uint32_t function = functions.start_of(frame);
     if (!can_be_suspect(functions.name(function))) continue;
-    if (std::ranges::count(candidates, function, &Candidate::function) == 0) candidates.push_back({function, functions.callers(function)});
+    if (std::ranges::count(candidates, function, &Candidate::function) == 0)
+      candidates.push_back({function, functions.callers(function)});
     Candidate& candidate = *std::ranges::find(candidates, function, &Candidate::function);
     candidate.depth = candidate.depth.value_or(depth++);
   }
@@ -50,7 +53,8 @@ void note_stack(std::vector<Candidate>& candidates, const Trace& own, const Func
 
 void note_idle(std::vector<Candidate>& candidates, const Failure& failure, Tracer& tracer) {
   std::set<uint32_t> running;
-  for (const uint32_t block : tracer.trace_late(failure.kernel, failure.limits.at_most(1.4e-3 * protocol::kLateMilliseconds)).blocks)
+  for (const uint32_t block :
+       tracer.trace_late(failure.kernel, failure.limits.at_most(1.4e-3 * protocol::kLateMilliseconds)).blocks)
     running.insert(tracer.functions().start_of(block));
   for (Candidate& candidate : candidates) candidate.is_idle = !running.empty() && !running.contains(candidate.function);
 }
@@ -72,7 +76,8 @@ std::vector<Candidate> rank(const Failure& failure, const Spectrum& spectrum, Tr
   for (Candidate& candidate : all) {
     if (best.size() == (failure.signature.is_endless() ? kMostDisabledOfHang : kMostDisabled)) break;
     // No cure could then bring it among the suspects.
-    if (best.size() >= kMostSuspects && candidate.score() + Candidate::kWorthOfCure < best[kMostSuspects - 1].score()) break;
+    if (best.size() >= kMostSuspects && candidate.score() + Candidate::kWorthOfCure < best[kMostSuspects - 1].score())
+      break;
     if (!can_be_suspect(functions.name(candidate.function))) continue;
     if (!failure.needs_stock) candidate.effect = effect_of_disabling(failure, functions.place_of(candidate.function));
     best.insert(std::ranges::upper_bound(best, candidate.score(), std::greater(), &Candidate::score), candidate);

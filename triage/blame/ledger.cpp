@@ -9,7 +9,7 @@ namespace {
 
 bool fails_alike(const ShippedBug& bug, const Cause& cause) {
   const bool is_crash = bug.signature.kind == Signature::Kind::crash && cause.signature.kind == bug.signature.kind &&
- bug.kernel.configuration.opt.empty() != cause.setting.optimized;
+                        bug.kernel.configuration.opt.empty() != cause.setting.optimized;
   return bug.kernel.configuration.arch() == cause.arch &&
          (bug.signature == cause.signature || is_crash || cause.aliases.contains(bug.signature));
 }
@@ -27,20 +27,24 @@ double likeness(const Failure& failure, const Culprit& culprit, const Cause& cau
   const Cause other = cause_of(bug.kernel, cause.signature);
   if (!cause.convention.empty() || !other.convention.empty()) return cause.convention == other.convention ? 1 : 0;
   const bool is_alike = cause.signature.is_telling() ? other.id() == cause.id() : other.pattern() == cause.pattern();
-  const bool is_related = is_alike || has(culprit.suspects, bug.suspect) ||
-                          std::ranges::any_of(cause.families, [&](const Family& family) { return has(other.families, family); });
+  const bool is_related =
+      is_alike || has(culprit.suspects, bug.suspect) ||
+      std::ranges::any_of(cause.families, [&](const Family& family) { return has(other.families, family); });
   if (cause.blame.blocks.empty() || !is_related) return is_alike ? 0.8 : 0;
   const Failure shipped{failure.tools, *culprit.traced, bug.kernel, bug.signature, failure.limits};
   const Limits limits = failure.limits.at_most(std::max(shipped.brief().seconds, kTracingSecondsOfHang / 2));
   const Trace trace = failure.tools.tracer(*culprit.traced).trace(kernel_alone(bug.kernel), limits);
   if (trace.blocks.empty()) return is_alike ? 0.8 : 0;
-  const auto shared = std::ranges::count_if(cause.blame.blocks, [&](uint32_t block) { return has(trace.blocks, block); });
+  const auto shared =
+      std::ranges::count_if(cause.blame.blocks, [&](uint32_t block) { return has(trace.blocks, block); });
   const double share = static_cast<double>(shared) / static_cast<double>(cause.blame.blocks.size());
   // Each further sign lowers the share of the guilty code that the shipped bug has to run.
   const bool has_same_suspect = !culprit.suspects.empty() && culprit.suspects.front() == bug.suspect;
-  const double signs = (is_alike ? 0.6 : 0) + (has_same_suspect ? 0.45 : 0);
+  const bool needs_other_unit = other.setting.scalable_unit != cause.setting.scalable_unit;
+  const double signs = (is_alike ? 0.6 : 0) + (has_same_suspect ? 0.45 : 0) - (needs_other_unit ? 0.45 : 0);
   if (share + signs < 0.6 || !shipped.shows(bug.kernel)) return 0;
-  const bool has_same_cure = !culprit.cure.empty() && is_right(shipped.screen(bug.kernel, "", culprit.cure), bug.kernel);
+  const bool has_same_cure =
+      !culprit.cure.empty() && is_right(shipped.screen(bug.kernel, "", culprit.cure), bug.kernel);
   const double total = share + signs + (has_same_cure ? 0.25 : culprit.cure.empty() ? 0 : -0.2);
   return total >= 0.85 ? total : 0;
 }
@@ -66,7 +70,18 @@ std::optional<KnownBug> find_shipped(const Failure& failure, const Culprit& culp
   if (const ShippedBug* same = same_as_shipped(cause)) return KnownBug{same->file.filename(), same->url};
   std::pair<double, const ShippedBug*> best{0, nullptr};
   for (const ShippedBug& bug : shipped_bugs()) {
-    if (fails_alike(bug, cause)) best = std::max(best, {likeness(failure, culprit, cause, bug), &bug}, [](const auto& a, const auto& b) { return a.first < b.first; });
+    if (fails_alike(bug, cause))
+      best = std::max(best, {likeness(failure, culprit, cause, bug), &bug},
+                      [](const auto& a, const auto& b) { return a.first < b.first; });
+  }
+  // What a legalizer does not know how to do, it does not know for any target.
+  const bool is_of_any_target = cause.signature.kind == Signature::Kind::fatal &&
+                                cause.signature.unselected().empty() && !cause.unusual().empty();
+  for (const ShippedBug& bug : shipped_bugs()) {
+    if (best.second == nullptr && is_of_any_target && bug.signature == cause.signature &&
+        bug.kernel.configuration.arch() != cause.arch &&
+        cause_of(bug.kernel, bug.signature).unusual() == cause.unusual())
+      best.second = &bug;
   }
   return best.second == nullptr ? std::nullopt
                                 : std::optional(KnownBug{best.second->file.filename(), best.second->url});

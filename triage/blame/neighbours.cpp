@@ -1,10 +1,10 @@
 #include "triage/blame/neighbours.hpp"
 
+#include "generator/files/functions.hpp"
+#include "generator/functions/mutate.hpp"
 #include "generator/tiles/tile.hpp"
 #include "ir/edit/edit.hpp"
 #include "toolchains/batch/executor.hpp"
-#include "generator/files/functions.hpp"
-#include "generator/functions/mutate.hpp"
 
 namespace convfuzz {
 
@@ -85,7 +85,8 @@ std::deque<Variant> mutated_functions(const Failure& failure) {
 std::deque<Variant> neighbours_of(const Failure& failure) {
   if (failure.needs_stock) return {};
   // A tile keeps no loop and no branch, and seldom what a vectorizer needs.
-  std::deque<Variant> variants = failure.kernel.configuration.opt.empty() ? nudged_tiles(failure) : std::deque<Variant>();
+  std::deque<Variant> variants =
+      failure.kernel.configuration.opt.empty() ? nudged_tiles(failure) : std::deque<Variant>();
   if (std::ranges::count(variants, true, &Variant::fails) < 2) {
     for (Variant& variant : mutated_functions(failure)) variants.push_front(std::move(variant));
   }

@@ -30,7 +30,8 @@ std::vector<Candidate> candidates_in(const std::vector<BlockRecord>& blocks) {
   std::map<uint32_t, Candidate> by_function;
   double so_far = 0;
   for (const BlockRecord& block : blocks) {
-    Candidate& candidate = by_function.try_emplace(block.function, Candidate{block.function, block.callers}).first->second;
+    Candidate& candidate =
+        by_function.try_emplace(block.function, Candidate{block.function, block.callers}).first->second;
     ++candidate.blocks_run;
     const double suspicion = suspicion_of(block);
     if (suspicion < kLeastSuspicion) continue;
@@ -42,7 +43,8 @@ std::vector<Candidate> candidates_in(const std::vector<BlockRecord>& blocks) {
   }
   for (const BlockRecord& block : blocks) {
     Candidate& candidate = by_function[block.function];
-    if (suspicion_of(block) >= std::max(0.7 * candidate.peak, kLeastSuspicion)) candidate.blocks.push_back(block.address);
+    if (suspicion_of(block) >= std::max(0.7 * candidate.peak, kLeastSuspicion))
+      candidate.blocks.push_back(block.address);
   }
   const auto all = by_function | std::views::values;
   return {all.begin(), all.end()};

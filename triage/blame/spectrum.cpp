@@ -40,65 +40,65 @@ void drop_error_report(Trace& trace, const FunctionTable& functions) {
 }  // namespace
 
 Spectrum::Spectrum(const Failure& failure, Tracer& tracer) : failure_(failure), tracer_(tracer) {
-    const Limits limits{kTracingSeconds, failure.limits.memory};
-    auto usual = usual_blocks(tracer, failure.kernel.configuration.arch(), limits);
-    tracer.start_afresh(emptied(failure.kernel), limits);
-    std::vector<uint32_t> commonplace;
-    for (const auto& [address, share] : usual) {
-      if (share == 1) commonplace.push_back(address);
-    }
-    tracer.leave_out(commonplace);
-    // What LLVM sets up on first use is not set up again, unless the compile dies.
-    if (failure.signature.is_wrong()) tracer.trace(kernel_alone(failure.kernel), limits);
-    own_ = trace(failure.kernel, true, "");
-    drop_error_report(own_, tracer.functions());
-    for (const uint32_t address : own_.blocks) {
-      const uint32_t function = tracer.functions().start_of(address);
-      if (places_.emplace(address, records_.size()).second)
-        records_.push_back({.address = address,
-                            .function = function,
-                            .callers = tracer.functions().callers(function),
-                            .usual = usual[address]});
-    }
+  const Limits limits{kTracingSeconds, failure.limits.memory};
+  auto usual = usual_blocks(tracer, failure.kernel.configuration.arch(), limits);
+  tracer.start_afresh(emptied(failure.kernel), limits);
+  std::vector<uint32_t> commonplace;
+  for (const auto& [address, share] : usual) {
+    if (share == 1) commonplace.push_back(address);
   }
+  tracer.leave_out(commonplace);
+  // What LLVM sets up on first use is not set up again, unless the compile dies.
+  if (failure.signature.is_wrong()) tracer.trace(kernel_alone(failure.kernel), limits);
+  own_ = trace(failure.kernel, true, "");
+  drop_error_report(own_, tracer.functions());
+  for (const uint32_t address : own_.blocks) {
+    const uint32_t function = tracer.functions().start_of(address);
+    if (places_.emplace(address, records_.size()).second)
+      records_.push_back({.address = address,
+                          .function = function,
+                          .callers = tracer.functions().callers(function),
+                          .usual = usual[address]});
+  }
+}
 
 Trace Spectrum::trace(const Kernel& variant, bool fails, const std::string& option) {
-    const Kernel kernel = kernel_alone(variant);
-    if (!traced_.insert(digest(as_lit_test(kernel) + option)).second) return {};
-    const bool is_endless = fails && failure_.signature.is_endless();
-    // Shrinking has folded the `opt` stage into the IR unless that is at fault.
-    const bool ends_after_opt = failure_.signature.is_wrong() && !failure_.kernel.configuration.opt.empty();
-    if (ends_after_opt && kernel.configuration.opt.empty()) return {};
-    Trace trace = tracer_.trace(kernel, failure_.limits.at_most(is_endless ? kTracingSecondsOfHang : kTracingSeconds),
-                                option, ends_after_opt ? Emit::ir : Emit::object);
-    // Whether a stray read crashes depends on what the heap holds.
-    const bool may_pass = failure_.needs_stock || failure_.signature.kind == Signature::Kind::crash;
-    const bool is_ok = trace.outcome.verdict == Verdict::ok;
-    const bool as_before =
-        fails && !failure_.signature.is_wrong() ? trace.outcome.failed() || (may_pass && is_ok) : is_ok;
-    return as_before ? trace : Trace();
-  }
+  const Kernel kernel = kernel_alone(variant);
+  if (!traced_.insert(digest(as_lit_test(kernel) + option)).second) return {};
+  const bool is_endless = fails && failure_.signature.is_endless();
+  // Shrinking has folded the `opt` stage into the IR unless that is at fault.
+  const bool ends_after_opt = failure_.signature.is_wrong() && !failure_.kernel.configuration.opt.empty();
+  if (ends_after_opt && kernel.configuration.opt.empty()) return {};
+  Trace trace = tracer_.trace(kernel, failure_.limits.at_most(is_endless ? kTracingSecondsOfHang : kTracingSeconds),
+                              option, ends_after_opt ? Emit::ir : Emit::object);
+  // Whether a stray read crashes depends on what the heap holds.
+  const bool may_pass = failure_.needs_stock || failure_.signature.kind == Signature::Kind::crash;
+  const bool is_ok = trace.outcome.verdict == Verdict::ok;
+  const bool as_before =
+      fails && !failure_.signature.is_wrong() ? trace.outcome.failed() || (may_pass && is_ok) : is_ok;
+  return as_before ? trace : Trace();
+}
 
 void Spectrum::count_in(const Trace& other, bool fails) {
-    if (other.blocks.empty()) return;
-    (fails ? failing_ : passing_) += 1;
-    std::vector<uint32_t> done_with;
-    for (const uint32_t address : std::unordered_set(other.blocks.begin(), other.blocks.end())) {
-      const auto place = places_.find(address);
-      if (place == places_.end()) {
-        done_with.push_back(address);
-        continue;
-      }
-      BlockRecord& record = records_[place->second];
-      ++(fails ? record.failing : record.passing);
-      // Nearly all of a trace's time goes to breakpoints on such blocks. It keeps no failing share, and so no rank.
-      if (!fails && record.passing >= std::max(kClearingRuns, kClearingShare * static_cast<double>(passing_))) {
-        record.failing = 0;
-        done_with.push_back(address);
-      }
+  if (other.blocks.empty()) return;
+  (fails ? failing_ : passing_) += 1;
+  std::vector<uint32_t> done_with;
+  for (const uint32_t address : std::unordered_set(other.blocks.begin(), other.blocks.end())) {
+    const auto place = places_.find(address);
+    if (place == places_.end()) {
+      done_with.push_back(address);
+      continue;
     }
-    tracer_.leave_out(done_with);
+    BlockRecord& record = records_[place->second];
+    ++(fails ? record.failing : record.passing);
+    // Nearly all of a trace's time goes to breakpoints on such blocks. It keeps no failing share, and so no rank.
+    if (!fails && record.passing >= std::max(kClearingRuns, kClearingShare * static_cast<double>(passing_))) {
+      record.failing = 0;
+      done_with.push_back(address);
+    }
   }
+  tracer_.leave_out(done_with);
+}
 
 void Spectrum::add(const FirstBadStep& step) {
   // The numbers are those of the failing build, and a twin may count otherwise.

@@ -104,23 +104,30 @@ std::string pass_that_makes_ir_wrong(const Failure& failure) {
     const Kernel after{code, unoptimized, call_of_main()};
     const ir::Interpretation meaning = meaning_of(after);
     const bool has_changed = !std::exchange(is_first, false);
-    return !meaning.vouches() && (meaning.status == ir::Interpretation::Status::returned ||
-                                  (has_changed && failure.shows(after) && !failure.shows(failure.kernel.with(unoptimized))));
+    return !meaning.vouches() &&
+           (meaning.status == ir::Interpretation::Status::returned ||
+            (has_changed && failure.shows(after) && !failure.shows(failure.kernel.with(unoptimized))));
   });
 }
 
 std::string pass_that_makes_ir_invalid(const Failure& failure) {
   return first_pass_on_ir(failure, [&](const ir::Code& code) {
-    return compile_stock(failure.toolchain, {{code, {.triple = failure.kernel.configuration.triple, .level = 0}}}, failure.brief()).rejected();
+    return compile_stock(failure.toolchain, {{code, {.triple = failure.kernel.configuration.triple, .level = 0}}},
+                         failure.brief())
+        .rejected();
   });
 }
 
 /// The pass after which a verifier first objects, if the tool is made to ask one after each.
 std::string pass_that_verifier_refuses(const Failure& failure, bool in_opt) {
   Kernel checked{failure.kernel.ir, failure.kernel.configuration};
-  in_opt ? checked.configuration.opt.emplace_back("-verify-each") : checked.configuration.flags.emplace_back("-verify-machineinstrs");
-  const std::string log = compile_stock(failure.toolchain, {checked, in_opt ? Emit::ir : Emit::assembly}, failure.limits.at_most(2)).log;
-  return std::string(in_opt ? between(log, "found after pass \"", "\"") : contains(log, "Bad machine code") ? between(log, "# After ", "\n") : "");
+  in_opt ? checked.configuration.opt.emplace_back("-verify-each")
+         : checked.configuration.flags.emplace_back("-verify-machineinstrs");
+  const std::string log =
+      compile_stock(failure.toolchain, {checked, in_opt ? Emit::ir : Emit::assembly}, failure.limits.at_most(2)).log;
+  return std::string(in_opt                              ? between(log, "found after pass \"", "\"")
+                     : contains(log, "Bad machine code") ? between(log, "# After ", "\n")
+                                                         : "");
 }
 
 /// The passes of `llc` that bisection can skip.
@@ -130,12 +137,14 @@ struct OptionalPasses {
 
   explicit OptionalPasses(const Failure& failure) {
     const Job listing{.kernel = failure.kernel, .option = bisect_limit(INT32_MAX - 1)};
-    names = passes_in(compile_stock(failure.toolchain, listing, failure.limits.at_most(2 * failure.brief().seconds)).log);
+    names =
+        passes_in(compile_stock(failure.toolchain, listing, failure.limits.at_most(2 * failure.brief().seconds)).log);
     const auto selection = std::ranges::find_if(names, selects_instructions);
     if (selection != names.end()) until_selected = static_cast<int>(selection - names.begin()) + 1;
   }
 
-  /// What fails with fewer than `until_selected` fails in one that cannot be skipped, and nearly all of that code selects instructions.
+  /// What fails with fewer than `until_selected` fails in one that cannot be skipped, and nearly all of that code
+  /// selects instructions.
   int fewest_to_fail(const Failure& failure) const {
     const auto fails = [&](int more) { return failure.shows(failure.kernel, bisect_limit(until_selected + more)); };
     return until_selected + (fails(0) ? 0 : least_failing(static_cast<int>(names.size()) - until_selected, fails));
@@ -145,7 +154,8 @@ struct OptionalPasses {
 std::string pass_of_llc(const Failure& failure) {
   const OptionalPasses passes(failure);
   if (passes.until_selected > 0) return passes.names[passes.fewest_to_fail(failure) - 1];
-  return passes.names.empty() || failure.kernel.configuration.level == 0 ? "instruction selection" : passes.names.back();
+  return passes.names.empty() || failure.kernel.configuration.level == 0 ? "instruction selection"
+                                                                         : passes.names.back();
 }
 
 std::optional<int> find_dag_combine(const Failure& failure) {
@@ -216,7 +226,8 @@ FirstBadStep find_first_bad_step(const Failure& failure) {
   const int count = passes.until_selected > 0 ? passes.fewest_to_fail(failure) : 0;
   // A combine may only be what a later pass needs in order to go wrong.
   if (count > passes.until_selected) return {std::nullopt, bisect_limit(count), bisect_limit(count - 1)};
-  if (const auto combine = find_dag_combine(failure)) return {combine, first_dag_combines(*combine + 1), first_dag_combines(*combine)};
+  if (const auto combine = find_dag_combine(failure))
+    return {combine, first_dag_combines(*combine + 1), first_dag_combines(*combine)};
   return {std::nullopt, count > 0 ? bisect_limit(count) : ""};
 }
 
@@ -224,7 +235,8 @@ std::string unskippable_pass_at(const Failure& failure, const std::string& place
   const int until_selected = OptionalPasses(failure).until_selected;
   if (until_selected == 0) return {};
   const Kernel kernel{failure.kernel.ir, failure.kernel.configuration};
-  const std::string pass = failure.screen(kernel, bisect_limit(until_selected), protocol::kTrapMark + place).symptom.pass;
+  const std::string pass =
+      failure.screen(kernel, bisect_limit(until_selected), protocol::kTrapMark + place).symptom.pass;
   return selects_instructions(pass) ? "" : pass;
 }
 
