@@ -17,10 +17,10 @@ while read -r offset _ part function _; do
   for file in "$work/own/$offset"-*.ll; do
     [[ -f $file ]] || continue 2
     name=$(basename "$file" .ll)
-    "$CONVFUZZ" minimize "$file" --run --llvm "$planted" --timeout 1s -j 1 --out "$store/$name/findings/$name" \
+    timeout 30 "$CONVFUZZ" minimize "$file" --run --llvm "$planted" --timeout 1s -j 1 --out "$store/$name/findings/$name" \
       </dev/null >/dev/null 2>&1 || true
   done
-  # The last failure of each plant counts, and is a miss if it has given no finding.
+  # The last failure of each plant counts, and is a miss if it has given no finding in that time.
   finding=$store/$name/findings/$name/finding.json
   [[ -f $finding ]] || finding=/dev/null
   jq -rs --arg name "$function" --arg part "$part" '(.[0].suspects // [] | index($name)) as $place

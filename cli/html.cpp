@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <boost/algorithm/string/erase.hpp>
+
 #include "cli/page/plots.hpp"
 #include "cli/page/waiting.hpp"
 #include "cli/summary.hpp"
@@ -169,7 +171,7 @@ std::string finding_row(const Finding& finding, const VersionColumns& columns, c
                                   : "new",
                   finding.ordinary ? "<i>ordinary</i> " : ""),
       name(finding.arch), with_thousands(hits == tally.hits.end() ? 1 : std::max<int64_t>(1, hits->second)),
-      html_text(finding.suspects.empty() ? "" : suspects_in_words(finding).front()),
+      html_text(finding.suspects.empty() ? "" : boost::erase_first_copy(suspects_in_words(finding).front(), "llvm::")),
       finding.cpus ? std::to_string(finding.cpus->size()) : "");
   for (const std::string& version : columns) {
     const auto tried = finding.versions.find(version);

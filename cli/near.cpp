@@ -5,6 +5,7 @@
 #include "generator/tiles/tile.hpp"
 #include "support/error.hpp"
 #include "targets/features.hpp"
+#include "toolchains/compile/stock.hpp"
 #include "toolchains/run/launcher.hpp"
 
 namespace convfuzz::cli {
@@ -45,6 +46,16 @@ bool add_code(const Kernel& kernel, bool keeps_own, SourceSetup& setup) {
   return setup.files.size() > before;
 }
 
+/// What has no code may be no IR at all. Throws InputError when every toolchain refuses it.
+void require_readable(const Input& input, std::span<const Toolchain> toolchains, Limits limits) {
+  const Kernel plain{input.kernel.ir, {.triple = input.kernel.configuration.triple, .level = 0}};
+  Outcome outcome;
+  for (const Toolchain& toolchain : toolchains) {
+    if (outcome = compile_stock(toolchain, {plain}, limits); !outcome.rejected()) return;
+  }
+  throw InputError(fmt::format("{}: {}", input.label(), outcome.summary()));
+}
+
 }  // namespace
 
 void keep_near(const std::vector<fs::path>& files, const Options& options, std::span<const Toolchain> toolchains,
@@ -74,6 +85,7 @@ void keep_near(const std::vector<fs::path>& files, const Options& options, std::
         } else if (kernel.source) {
           setup.seeds.push_back(*kernel.source);
         } else if (!add_code(kernel, keeps_own, setup)) {
+          require_readable(input, toolchains, options.limits);
           remarks.notes.push_back(input.label() + ": it has no code to mutate, and gives only its configuration");
         }
       }

@@ -24,6 +24,8 @@ void Gate::put_changed_suspects_first(Finding& finding, const Kernel& reproducer
     if (!has(guilty, function.name) && std::ranges::any_of(function.changed, is_entered))
       guilty.push_back(function.name);
   }
+  // A trace lacks what every worker runs as it starts.
+  if (guilty.empty()) std::ranges::transform(changed.functions, std::back_inserter(guilty), &Focus::Function::name);
   std::vector<std::string>& suspects = finding.suspects;
   const auto is_guilty = [&](const std::string& name) { return has(guilty, name); };
   const auto others = std::ranges::stable_partition(suspects, is_guilty).begin();

@@ -77,6 +77,7 @@ constexpr std::string_view kKeepingPasses =
 bool keeps_meaning(const Flag& flag) {
   static const std::vector<std::string> harmless = split(kHarmless), passes = split(kKeepingPasses);
   static const std::vector<std::string> families = split(kHarmlessFamilies);
+  if (flag.name == "disable-verify") return false;  // Invalid IR has no meaning to keep.
   if (flag.name != "passes" && flag.name != "p")
     return has(harmless, flag.name) || has(passes, flag.name) ||
            std::ranges::any_of(families, [&](const std::string& start) { return flag.name.starts_with(start); });

@@ -57,7 +57,9 @@ std::string in_own_dialect(const Failure& failure, const Kernel& kernel) {
   for (ir::Function& function : module.functions) {
     if (function.is_intrinsic()) function.attributes.clear();
   }
-  return as_lit_test(kernel.with(ir::Code(module)));
+  Kernel shown = kernel.with(ir::Code(module));
+  if (!failure.signature.is_wrong()) shown.configuration.qemu_cpu.clear();
+  return as_lit_test(shown);
 }
 
 std::string lanes_of(const Failure& failure) {

@@ -81,7 +81,7 @@ TEST_F(Campaigns, WhatWaitsShowsInEverySummary) {
   Store::put(Store::create(store).pending(), kernel_in(data("faults/crash_on_22.ll")));
   EXPECT_THAT(convfuzz({"report", store, "--html", scratch / "page.html"}).output,
               testing::HasSubstr("1 suspected failures wait"));
-  EXPECT_THAT(read_file(scratch / "page.html"), testing::HasSubstr("wait for the next campaign: 1"));
+  EXPECT_THAT(read_file(scratch / "page.html"), testing::HasSubstr("wait for the next campaign</a>: 1"));
   const Json summary = fuzz({"--source=tiles", "--cases=1"}).json();
   EXPECT_EQ(summary["pending"], 0);
   EXPECT_EQ(summary["findings"].size(), 1);

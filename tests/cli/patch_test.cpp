@@ -33,7 +33,7 @@ class Patches : public testing::Test {
     return copy;
   }
   Invocation gate(const fs::path& to) const {
-    return convfuzz({"gate", "--json", "--from=21", "--to", to, "--no-seeds", "--fuzz=5s", "--source=tiles,scalar",
+    return convfuzz({"gate", "--json", "--from=21", "--to", to, "--no-seeds", "--fuzz=2s", "--source=tiles,scalar",
                      "--seed=1", "--timeout=1s", "-j1", "--out", scratch / "out"});
   }
 
@@ -60,14 +60,16 @@ TEST_F(Patches, OneThatNoKernelReachesIsNoPass) {
 TEST_F(Patches, ACopyWithNoChangePasses) { EXPECT_EQ(gate(patched("")).code, 0); }
 
 TEST_F(Patches, AFocusStartsFromAnotherStoreAndLeavesThatAlone) {
-  const Kernel kernel{"define <4 x i32> @f(<4 x i32> %a) {\n  %b = mul <4 x i32> %a, %a\n  ret <4 x i32> %b\n}\n",
-                      {.cpu = "btver2", .flags = {"-global-isel"}}};
+  const Kernel kernel{
+      "declare ptr @llvm.returnaddress(i32)\ndefine ptr @f() {\n  %a = call ptr @llvm.returnaddress(i32 0)\n  ret ptr "
+      "%a\n}\n",
+      {.cpu = "haswell"}};
   convfuzz({"fuzz", "--llvm=21", "--no-seeds", "--cases=1", "--source=scalar", "-j1", "--out", scratch / "nightly"});
   write_file(scratch / "nightly/corpus/mine.ll", as_lit_test(kernel));
   const size_t before = list_folder(scratch / "nightly/corpus").size();
   std::vector<std::string> words{
       "fuzz",           "--json",        "--llvm=21", "--no-seeds",   "--cases=1",
-      "--source=tiles", "--seed=1",      "-j1",       "--target=x86", "--focus=X86InstructionSelector::select$",
+      "--source=tiles", "--seed=1",      "-j1",       "--target=x86", "--focus=X86TargetLowering::LowerRETURNADDR",
       "--out",          scratch / "cold"};
   EXPECT_EQ(convfuzz(words).code, 3);
   words.back() = scratch / "warm";

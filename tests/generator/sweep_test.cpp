@@ -34,7 +34,7 @@ TEST(Sweep, JobsShareOutWhatTheStoreHasNotHad) {
 }
 
 TEST(Sweep, GoesFirstInAGateAndEndsWhenAllIsDone) {
-  SourceSetup setup{.targets = parse_targets(""), .versions = {22}, .is_gate = true};
+  SourceSetup setup{.targets = parse_targets(""), .versions = {22}, .sweeps_first = true};
   const auto share = [&] { return choose_sources("sweep", setup)[0]->make(setup)->fixed_share(); };
   EXPECT_EQ(share(), 0.5);
   for (int64_t chunk = 0; chunk < 2000; ++chunk) setup.swept.insert(chunk);

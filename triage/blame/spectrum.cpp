@@ -63,7 +63,8 @@ Spectrum::Spectrum(const Failure& failure, Tracer& tracer) : failure_(failure), 
 }
 
 Trace Spectrum::trace(const Kernel& variant, bool fails, const std::string& option) {
-  const Kernel kernel = kernel_alone(variant);
+  // Steps are counted over the whole program.
+  const Kernel kernel = option.empty() ? kernel_alone(variant) : Kernel{variant.ir, variant.configuration};
   if (!traced_.insert(digest(as_lit_test(kernel) + option)).second) return {};
   const bool is_endless = fails && failure_.signature.is_endless();
   // Shrinking has folded the `opt` stage into the IR unless that is at fault.
