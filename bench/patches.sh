@@ -27,6 +27,7 @@ while ((tried < wanted)) && read -r offset length part function _; do
   code=$(gate "$CONVFUZZ")
   tried=$((tried + 1)) rejected=$((rejected + (code == 1)))
   ! jq -e --arg name "$function" '[.focus[].name] == [$name]' "$work/gate.json" >/dev/null || named=$((named + 1))
-  echo "$part, $function: exit $code, $(jq -r '.fuzzed | "\(.differing) of \(.compared) compiled differently"' "$work/gate.json")"
+  echo "$part, $function: exit $code, $(jq -r '"changed block reached: \(.focus[0].changed_blocks_reached > 0), " +
+    "\(.fuzzed.differing) of \(.fuzzed.compared) compiled differently"' "$work/gate.json")"
 done < <(rare_plants)
 echo "of $tried patches, $named are named and $rejected rejected"

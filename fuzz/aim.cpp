@@ -10,8 +10,10 @@ constexpr size_t kParentsOfGoal = 8;
 // However often a goal has been met, a kernel has this chance in a thousand to replace one of its parents.
 constexpr size_t kLeastChanceToBeKept = 20;
 // By Kind.
-constexpr std::array kKindWeights{45, 40, 15};
+constexpr std::array kKindWeights{45, 35, 20};
 constexpr double kHitsPerTurn = 16;
+// Of the block next to a changed one, against one that is far away.
+constexpr double kWeightOfNeighbour = 1000;
 // A retired block is met many times as often as it has been counted.
 constexpr double kWeightOfRetired = 20;
 // A breakpoint costs some microseconds, so this many take a tenth of a small kernel's compile.
@@ -28,6 +30,14 @@ Aim::Route Aim::route_of(const Configuration& configuration) {
 bool Aim::touches(std::span<const uint32_t> blocks) const {
   return has_retired_changed_block_ ||
          std::ranges::any_of(blocks, [&](uint32_t block) { return kind_of(block) == changed_block; });
+}
+
+double Aim::nearness_of(uint32_t block) const {
+  const auto after = changed_.lower_bound(block);
+  double distance = HUGE_VAL;
+  if (after != changed_.end()) distance = *after - block;
+  if (after != changed_.begin()) distance = std::min<double>(distance, block - *std::prev(after));
+  return kWeightOfNeighbour / (distance * distance);
 }
 
 double Aim::note(const Sighting& sighting, const std::function<Parent()>& as_parent, Random& random) {
@@ -65,9 +75,10 @@ std::shared_ptr<const Aim::Parent> Aim::choose(Random& random) {
   std::pair<double, Goal*> chosen{HUGE_VAL, nullptr};
   for (size_t kind = 0; kind < kKinds; ++kind) {
     std::pair<double, Goal*> best{HUGE_VAL, nullptr};
-    for (Goal& goal : goals_.at(kind) | std::views::values) {
+    for (auto& [key, goal] : goals_.at(kind)) {
       const double uses = (goal.hits + kHitsPerTurn * goal.turns) * (goal.is_retired ? kWeightOfRetired : 1);
-      if (!goal.parents.empty()) best = std::min(best, {time_of(1 / uses), &goal});
+      const double weight = kind == other_block ? 1 + nearness_of(key) : 1;
+      if (!goal.parents.empty()) best = std::min(best, {time_of(weight / uses), &goal});
     }
     if (best.second != nullptr) chosen = std::min(chosen, {time_of(kKindWeights.at(kind)), best.second});
   }

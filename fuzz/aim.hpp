@@ -2,8 +2,8 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <span>
-#include <unordered_set>
 
 #include "support/random.hpp"
 #include "targets/configuration.hpp"
@@ -64,12 +64,14 @@ class Aim {
   /// What most decides which code of LLVM runs: the architecture, `opt`, and -O0.
   using Route = std::tuple<Arch, bool, bool>;
 
+  /// The tests that lead to a block, and what it leads to, mostly lie beside it.
+  double nearness_of(uint32_t block) const;
   static Route route_of(const Configuration& configuration);
   Kind kind_of(uint32_t block) const {
     return changed_.empty() || changed_.contains(block) ? changed_block : other_block;
   }
 
-  std::unordered_set<uint32_t> changed_;
+  std::set<uint32_t> changed_;
   std::array<std::map<uint32_t, Goal>, kKinds> goals_;
   std::map<Route, Account> routes_;
   std::map<size_t, double> seconds_;  ///< By source.

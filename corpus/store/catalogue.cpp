@@ -54,7 +54,7 @@ void Catalogue::add(Arch arch, const Signature& signature, const std::string& id
 void Catalogue::add(const Cause& cause, const std::string& id) {
   blames_.emplace(id, std::pair(cause.signature, cause.blame));
   if (!cause.convention.empty()) conventions_.emplace(std::pair(cause.arch, cause.convention), id);
-  if (!cause.known.empty()) shipped_.emplace(cause.known, id);
+  if (!cause.known.empty()) shipped_.emplace(std::pair(cause.arch, cause.known), id);
   for (const uint32_t block : cause.blame.blocks)
     blamed_.emplace(std::tuple(cause.arch, cause.signature.is_wrong(), block), id);
   for (const Gap& gap : gaps_of(cause)) gaps_.emplace(gap, id);
@@ -104,7 +104,7 @@ std::optional<std::string> Catalogue::find_by_blame(const Cause& cause) const {
 std::optional<std::string> Catalogue::find(const Cause& cause) const {
   if (auto id = look_up(conventions_, {cause.arch, cause.convention})) return id;
   if (auto id = find_by_blame(cause)) return id;
-  if (auto id = look_up(shipped_, cause.known)) return id;
+  if (auto id = look_up(shipped_, {cause.arch, cause.known})) return id;
   for (const Gap& gap : gaps_of(cause)) {
     if (auto id = look_up(gaps_, gap)) return id;
   }

@@ -13,7 +13,8 @@ struct Candidate {
   std::vector<ir::Call> calls;  ///< What that `main` does.
 };
 
-/// Instructions, blocks, lanes, unusual types, and all other text. Every step lowers it, so shrinking ends.
+/// Whether it is odd at all; then instructions, blocks, odd instructions, lanes, unusual types, and all other text.
+/// Every step lowers it, so shrinking ends.
 using Cost = std::array<size_t, 7>;
 Cost cost(const ir::Module& module);
 

@@ -22,6 +22,16 @@ TEST(Aim, OneKernelAtAChangedBlockIsNotLostAmongManyAtOthers) {
   EXPECT_FALSE(aim.touches(std::array{100U}));
 }
 
+TEST(Aim, UntilAChangedBlockIsMetItsNeighboursAreFavoured) {
+  Random random(1);
+  Aim aim(std::array{1000U});
+  for (uint32_t block = 0; block < 300; ++block) aim.note({.blocks = {block}}, named("far"), random);
+  aim.note({.blocks = {999}}, named("near"), random);
+  int chosen = 0;
+  for (int turn = 0; turn < 100; ++turn) chosen += aim.choose(random)->text == "near" ? 1 : 0;
+  EXPECT_GT(chosen, 3);
+}
+
 TEST(Aim, ARouteThatNeverMeetsTheFocusGetsLittleButSomething) {
   Random random(1);
   Aim aim({});

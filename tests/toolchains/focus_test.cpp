@@ -21,8 +21,7 @@ class Builds : public testing::TestWithParam<const char*> {
           "\nint table{0}[9];\nint other{0}(int x) {{ assert(x != {0}); return fold(x) + table{0}[x]; }}", index);
     const fs::path file = scratch_ / fmt::format("build{}", builds_++);
     write_file(scratch_ / "pass.c", source + "\n");
-    const Invocation made =
-        invoke({"cc", "-O1", "-g", "-fno-inline", "-fPIC", GetParam(), scratch_ / "pass.c", "-o", file});
+    const Invocation made = invoke({"cc", "-O0", "-g", "-fPIC", GetParam(), scratch_ / "pass.c", "-o", file});
     EXPECT_EQ(made.code, 0) << made.log;
     return {.llc = file, .build = digest(read_file(file)), .images = {file}};
   }
