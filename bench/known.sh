@@ -3,7 +3,7 @@
 # findings, and a reproducer of that finding fails on the same versions as the bug. BENCH_VERSIONS chooses those.
 source bench/common.sh
 read -ra versions <<<"${BENCH_VERSIONS:-22 21 19 17 16 14 13}"
-known=tests/data/known-bugs stores=${BENCH_STORES:-$work}
+known=tests/data/known-bugs
 
 # The say of each of a list of versions on a file: F where it fails, o where it is right, and . where it lacks something.
 pattern_of() {

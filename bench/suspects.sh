@@ -6,12 +6,13 @@ rare_plants | head -n "${BENCH_PATCHES:-40}" >"$work/plants"
 
 # Blame compares only within one library, so all plants are there at once. A kernel that fails by two has no one answer.
 mkdir "$work/own"
-while read -r offset _; do
+mapfile -t offsets < <(cut -d ' ' -f 1 "$work/plants")
+for offset in "${offsets[@]}"; do
   sed "/^$offset /d" "$work/plants" >"$work/others"
   for file in "$collection/$offset"-*.ll; do
     [[ -n $(garden trace "$work/others" "$file") ]] || cp "$file" "$work/own"
   done
-done <"$work/plants"
+done
 garden plant "$work/plants"
 while read -r offset _ part function _; do
   for file in "$work/own/$offset"-*.ll; do

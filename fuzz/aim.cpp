@@ -1,7 +1,9 @@
 #include "fuzz/aim.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <utility>
 
 namespace convfuzz {
 namespace {

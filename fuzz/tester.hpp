@@ -26,7 +26,7 @@ class Tester {
 
   /// Only a part with a function to itself has opcodes, and costs more for it.
   /// An `aimed` batch is of mutants of a kernel that reaches the focus.
-  std::vector<Result> test(const Batch& batch, std::string_view source, bool wants_opcodes, bool aimed = false);
+  std::vector<Result> test(const Batch& drawn, std::string_view source, bool wants_opcodes, bool aimed = false);
   /// Tests fewer kernels like this incident, whose investigation has brought nothing new.
   void steer_away(const Incident& incident, const Traits& smallest, double seconds);
   /// How much slower this machine is than the one that the executor's limits were measured on.

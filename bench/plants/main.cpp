@@ -71,7 +71,7 @@ class Collector {
     std::vector<Plant>& plants = is_repeat ? repeating_ : unshown_;
     if (!is_repeat && !garden_.fails_with(plants, kernel)) return;
     const auto guilty = plants.begin() + static_cast<ptrdiff_t>(garden_.last_needed(plants, kernel));
-    const Plant plant = *guilty;
+    const Plant plant = std::move(*guilty);
     plants.erase(guilty);
     // Otherwise it takes two to fail, and one of them has gone.
     if (!garden_.fails_with({&plant, 1}, kernel)) return;
