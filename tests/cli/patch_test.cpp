@@ -33,7 +33,7 @@ class Patches : public testing::Test {
     return copy;
   }
   Invocation gate(const fs::path& to) const {
-    return convfuzz({"gate", "--json", "--from=21", "--to", to, "--no-seeds", "--fuzz=2s", "--source=tiles,scalar",
+    return convfuzz({"gate", "--json", "--from=21", "--to", to, "--no-seeds", "--fuzz=7s", "--source=tiles,scalar",
                      "--seed=1", "--timeout=1s", "-j1", "--out", scratch / "out"});
   }
 
