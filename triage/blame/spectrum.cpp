@@ -63,8 +63,7 @@ Spectrum::Spectrum(const Failure& failure, Tracer& tracer) : failure_(failure), 
 }
 
 Trace Spectrum::trace(const Kernel& variant, bool fails, const std::string& option) {
-  // Steps are counted over the whole program.
-  const Kernel kernel = option.empty() ? kernel_alone(variant) : Kernel{variant.ir, variant.configuration};
+  const Kernel kernel = kernel_alone(variant);
   if (!traced_.insert(digest(as_lit_test(kernel) + option)).second) return {};
   const bool is_endless = fails && failure_.signature.is_endless();
   // Shrinking has folded the `opt` stage into the IR unless that is at fault.
