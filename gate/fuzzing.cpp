@@ -87,6 +87,7 @@ void Gate::fuzz(Plan plan, GateResult& result, const std::function<void(const St
   plan.baseline = from();
   plan.limits = limits_;
   plan.setup.jobs = static_cast<int>(pool_.size());
+  if (plan.is_patch) patch_ = plan.focus;
   const Standing standing = run_campaign(plan, on_progress);
   const Store store = Store::open(plan.store);
   if (plan.focus)

@@ -263,7 +263,8 @@ void Gate::find_cause(Comparison& comparison, bool may_guess) {
   const bool is_new = archive_.place_for(cause) == Archive::Place::new_finding;
   repeats = is_new ? 0 : repeats + 1;
   if (ruling == Ruling::Kind::finding) {
-    const Finding finding = investigation.finding(!is_new);
+    Finding finding = investigation.finding(!is_new);
+    if (patch_) put_changed_suspects_first(finding, investigation.result(), *patch_);
     keep(finding, cause, investigation.files(finding));
   }
   name_cause(comparison, cause);

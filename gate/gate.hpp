@@ -84,6 +84,7 @@ class Gate {
   fs::path out_;
   Archive archive_;
   std::vector<Finding> findings_;
+  std::optional<Focus> patch_;  ///< What has changed, once it fuzzes a patch.
   std::map<Signature, int> repeats_;
 };
 
