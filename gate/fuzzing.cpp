@@ -11,8 +11,9 @@
 namespace convfuzz {
 
 /// What a patch breaks is due to a function that it has changed, and that the reproducer runs.
-void Gate::put_changed_suspects_first(Finding& finding, const Kernel& reproducer, const Focus& changed) {
+void Gate::put_changed_suspects_first(Finding& finding, const Kernel& reproducer) {
   constexpr size_t most = 5;
+  if (!patch_) return;
   Tracer& tracer = pool_.tools().tracer(to());
   tracer.forget_left_out();
   std::set<uint32_t> entered;
@@ -20,12 +21,12 @@ void Gate::put_changed_suspects_first(Finding& finding, const Kernel& reproducer
     entered.insert(tracer.functions().start_of(block));
   const auto is_entered = [&](uint32_t block) { return entered.contains(tracer.functions().start_of(block)); };
   std::vector<std::string> guilty;
-  for (const Focus::Function& function : changed.functions) {
+  for (const Focus::Function& function : patch_->functions) {
     if (!has(guilty, function.name) && std::ranges::any_of(function.changed, is_entered))
       guilty.push_back(function.name);
   }
   // A trace lacks what every worker runs as it starts.
-  if (guilty.empty()) std::ranges::transform(changed.functions, std::back_inserter(guilty), &Focus::Function::name);
+  if (guilty.empty()) std::ranges::transform(patch_->functions, std::back_inserter(guilty), &Focus::Function::name);
   std::vector<std::string>& suspects = finding.suspects;
   const auto is_guilty = [&](const std::string& name) { return has(guilty, name); };
   const auto others = std::ranges::stable_partition(suspects, is_guilty).begin();
@@ -36,7 +37,7 @@ void Gate::put_changed_suspects_first(Finding& finding, const Kernel& reproducer
 }
 
 /// Takes over a campaign's reproducer, if the old toolchain is right on it.
-std::optional<Comparison> Gate::adopt(Finding finding, const Plan& plan) {
+std::optional<Comparison> Gate::adopt(Finding finding) {
   const Kernel kernel = reproducer_of(finding);
   Comparison comparison{.cpu = kernel.targets().front().cpu,
                         .from = observation_of(confirm(from(), kernel, limits_, versions_, true)),
@@ -56,7 +57,7 @@ std::optional<Comparison> Gate::adopt(Finding finding, const Plan& plan) {
     between[i] = confirm(versions_[i + 1], kernel, limits_, versions_, false);
   });
   for (size_t i = 0; i < between.size(); ++i) enter(finding, versions_[i + 1], between[i], kernel);
-  if (plan.is_patch) put_changed_suspects_first(finding, kernel, *plan.focus);
+  put_changed_suspects_first(finding, kernel);
   Files files = reproducer_files(finding, kernel);
   for (const fs::path& file : list_folder(finding.folder)) files.emplace(file.filename(), read_file(file));
   const Cause cause = cause_of(finding);
@@ -95,7 +96,7 @@ void Gate::fuzz(Plan plan, GateResult& result, const std::function<void(const St
                      find_growth(OldBuild::grown_in(store), from(), to(), limits_)};
   std::set<std::string> causes;
   for (const Finding& finding : store.reproducers()) {
-    auto comparison = adopt(finding, plan);
+    auto comparison = adopt(finding);
     if (comparison && causes.insert(comparison->finding).second) result.comparisons.push_back(std::move(*comparison));
   }
   for (const fs::path& folder : {store.pending(), OldBuild::mended_in(store)}) {

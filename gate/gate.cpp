@@ -264,7 +264,7 @@ void Gate::find_cause(Comparison& comparison, bool may_guess) {
   repeats = is_new ? 0 : repeats + 1;
   if (ruling == Ruling::Kind::finding) {
     Finding finding = investigation.finding(!is_new);
-    if (patch_) put_changed_suspects_first(finding, investigation.result(), *patch_);
+    put_changed_suspects_first(finding, investigation.result());
     keep(finding, cause, investigation.files(finding));
   }
   name_cause(comparison, cause);

@@ -71,8 +71,8 @@ class Gate {
   void add_versions_between();
   void keep(Finding finding, const Cause& cause, const Files& files);
   void name_cause(Comparison& comparison, const Cause& cause) const;
-  std::optional<Comparison> adopt(Finding finding, const Plan& plan);
-  void put_changed_suspects_first(Finding& finding, const Kernel& reproducer, const Focus& changed);
+  std::optional<Comparison> adopt(Finding finding);
+  void put_changed_suspects_first(Finding& finding, const Kernel& reproducer);
   std::optional<Comparison> judge_leftover(const fs::path& file, bool is_mended);
 
   std::vector<Toolchain> versions_;  ///< From the old one to the new one.
