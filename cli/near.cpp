@@ -48,10 +48,9 @@ bool add_code(const Kernel& kernel, bool keeps_own, SourceSetup& setup) {
 
 /// What has no code may be no IR at all. Throws InputError when every toolchain refuses it.
 void require_readable(const Input& input, std::span<const Toolchain> toolchains, Limits limits) {
-  const Kernel plain{input.kernel.ir, {.triple = input.kernel.configuration.triple, .level = 0}};
   Outcome outcome;
   for (const Toolchain& toolchain : toolchains) {
-    if (outcome = compile_stock(toolchain, {plain}, limits); !outcome.rejected()) return;
+    if (outcome = try_reading(toolchain, input.kernel, limits); !outcome.rejected()) return;
   }
   throw InputError(fmt::format("{}: {}", input.label(), outcome.summary()));
 }

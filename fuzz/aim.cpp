@@ -12,21 +12,44 @@ constexpr size_t kParentsOfGoal = 8;
 // However often a goal has been met, a kernel has this chance in a thousand to replace one of its parents.
 constexpr size_t kLeastChanceToBeKept = 20;
 // By Kind.
-constexpr std::array kKindWeights{45, 35, 20};
-constexpr double kHitsPerTurn = 16;
-// Of the block next to a changed one, against one that is far away.
-constexpr double kWeightOfNeighbour = 1000;
+constexpr std::array kKindWeights{25, 20, 35, 20};
+// A second of mutating its kernels counts against a goal as so many hits do.
+constexpr double kHitsPerSecond = 200;
+// Against a block that is far from any change: of the one next to it, and of one that runs only with it.
+constexpr double kWeightOfNeighbour = 1000, kWeightOfFollower = 30;
+// A path takes in the blocks up to this far from a change.
+constexpr double kReachOfPath = 48;
+constexpr uint32_t kMostPaths = 4096;
 // A retired block is met many times as often as it has been counted.
 constexpr double kWeightOfRetired = 20;
 // A breakpoint costs some microseconds, so this many take a tenth of a small kernel's compile.
 constexpr size_t kMostHitsOfKernel = 80, kKernelsBetweenRetirements = 400;
-// A route is judged after this many kernels, and keeps this share of them whatever they show.
-constexpr double kTrialKernels = 150, kLeastShare = 0.12;
+// Whatever it shows, a route gets these seconds, and this share of the time of the one that has had the most.
+constexpr double kTrialSeconds = 0.3, kLeastShare = 0.02;
+// Rare blocks are met by chance, so a route with this part of the best one's rate gets as much time.
+constexpr double kGoodRate = 0.25;
 
 }  // namespace
 
+double Aim::Account::rate() const { return worth / (seconds + kTrialSeconds); }
+
+bool Aim::Goal::wants(size_t size, size_t lot) const {
+  return lot < kLeastChanceToBeKept || static_cast<double>(lot) * hits < 1000.0 * kParentsOfGoal ||
+         std::ranges::all_of(parents, [&](const auto& one) { return size < one->size; });
+}
+
+void Aim::Goal::keep(std::shared_ptr<const Parent> parent) {
+  parents.push_back(std::move(parent));
+  if (parents.size() <= kParentsOfGoal) return;
+  // The smallest stays. The oldest of the source that has the most goes, so that one cannot crowd out the others.
+  const auto smallest = std::ranges::min(parents, {}, &Parent::size);
+  parents.erase(std::ranges::max_element(parents, {}, [&](const auto& one) {
+    return one == smallest ? 0 : std::ranges::count(parents, one->source, &Parent::source);
+  }));
+}
+
 Aim::Route Aim::route_of(const Configuration& configuration) {
-  return {configuration.arch(), !configuration.opt.empty(), configuration.level == 0};
+  return {configuration.arch(), configuration.opt.empty() ? "" : configuration.opt.front(), configuration.level == 0};
 }
 
 bool Aim::touches(std::span<const uint32_t> blocks) const {
@@ -34,39 +57,50 @@ bool Aim::touches(std::span<const uint32_t> blocks) const {
          std::ranges::any_of(blocks, [&](uint32_t block) { return kind_of(block) == changed_block; });
 }
 
-double Aim::nearness_of(uint32_t block) const {
+double Aim::distance_of(uint32_t block) const {
   const auto after = changed_.lower_bound(block);
-  double distance = HUGE_VAL;
+  double distance = changed_.empty() ? 0 : HUGE_VAL;
   if (after != changed_.end()) distance = *after - block;
   if (after != changed_.begin()) distance = std::min<double>(distance, block - *std::prev(after));
-  return kWeightOfNeighbour / (distance * distance);
+  return distance;
+}
+
+uint32_t Aim::path_of(std::span<const uint32_t> blocks) const {
+  uint64_t key = 0;
+  for (const uint32_t block : blocks) key = distance_of(block) <= kReachOfPath ? Random(key ^ block).next() : key;
+  return key % kMostPaths;
 }
 
 double Aim::note(const Sighting& sighting, const std::function<Parent()>& as_parent, Random& random) {
   std::shared_ptr<const Parent> parent;
   double worth = 0;
   const size_t lot = random.below(1000);
+  const bool is_touching = touches(sighting.blocks);
   const auto meet = [&](Kind kind, uint32_t key) {
     Goal& goal = goals_.at(kind)[key];
-    worth = std::max(worth, (kind == other_block ? 0.2 : 1) / std::sqrt(++goal.hits));
-    const bool is_kept = lot < kLeastChanceToBeKept || static_cast<double>(lot) * goal.hits < 1000.0 * kParentsOfGoal;
-    if (!as_parent || !is_kept) return;
+    goal.follows_change = goal.follows_change && is_touching;
+    worth = std::max(worth, (is_touching ? 1 : 0.2) / std::sqrt(++goal.hits));
+    if (!as_parent || !goal.wants(sighting.size, lot)) return;
     if (!parent) parent = std::make_shared<const Parent>(as_parent());
-    goal.parents.push_back(parent);
-    if (goal.parents.size() <= kParentsOfGoal) return;
-    // The oldest of the source that has the most, so that one source cannot crowd out the others.
-    goal.parents.erase(std::ranges::max_element(goal.parents, {}, [&](const auto& one) {
-      return std::ranges::count(goal.parents, one->source, &Parent::source);
-    }));
+    goal.keep(parent);
   };
   for (const uint32_t block : sighting.blocks) meet(kind_of(block), block);
+  if (is_touching && !sighting.blocks.empty()) meet(path, path_of(sighting.blocks));
   if (sighting.difference) meet(difference, *sighting.difference);
   Account& route = routes_[route_of(sighting.configuration)];
-  ++route.kernels;
+  route.seconds += sighting.seconds;
   route.worth += worth;
+  has_run_ = has_run_ || !sighting.blocks.empty();
+  has_run_in_llc_ = has_run_in_llc_ || (!sighting.blocks.empty() && sighting.is_in_llc);
   ++recent_kernels_;
   recent_hits_ += sighting.blocks.size();
   return worth;
+}
+
+double Aim::weight_of(Kind kind, uint32_t key, const Goal& goal) const {
+  const double uses = (goal.hits + kHitsPerSecond * goal.seconds) * (goal.is_retired ? kWeightOfRetired : 1);
+  if (kind != other_block) return 1 / uses;
+  return (1 + kWeightOfNeighbour / std::pow(distance_of(key), 2)) * (goal.follows_change ? kWeightOfFollower : 1) / uses;
 }
 
 std::shared_ptr<const Aim::Parent> Aim::choose(Random& random) {
@@ -75,31 +109,40 @@ std::shared_ptr<const Aim::Parent> Aim::choose(Random& random) {
     return -std::log(static_cast<double>(random.below(1 << 30) + 1) / (1 << 30)) / weight;
   };
   std::pair<double, Goal*> chosen{HUGE_VAL, nullptr};
-  for (size_t kind = 0; kind < kKinds; ++kind) {
+  for (const Kind kind : {difference, changed_block, path, other_block}) {
     std::pair<double, Goal*> best{HUGE_VAL, nullptr};
     for (auto& [key, goal] : goals_.at(kind)) {
-      const double uses = (goal.hits + kHitsPerTurn * goal.turns) * (goal.is_retired ? kWeightOfRetired : 1);
-      const double weight = kind == other_block ? 1 + nearness_of(key) : 1;
-      if (!goal.parents.empty()) best = std::min(best, {time_of(weight / uses), &goal});
+      if (!goal.parents.empty()) best = std::min(best, {time_of(weight_of(kind, key, goal)), &goal});
     }
     if (best.second != nullptr) chosen = std::min(chosen, {time_of(kKindWeights.at(kind)), best.second});
   }
-  if (chosen.second == nullptr) return nullptr;
-  ++chosen.second->turns;
+  chosen_ = chosen.second;
+  if (chosen_ == nullptr) return nullptr;
   std::pair<double, std::shared_ptr<const Parent>> parent{HUGE_VAL, nullptr};
-  for (const auto& one : chosen.second->parents)
-    parent = std::min(parent, {time_of(std::pow(1 + seconds_[one->source], -2)), one});
+  for (const auto& one : chosen_->parents) {
+    // Each source gets time by its rate.
+    const Account& source = sources_[one->source];
+    const double due = (1 + source.rate()) / (kTrialSeconds + source.seconds);
+    parent = std::min(parent, {time_of(due * due / static_cast<double>(one->size + 1)), one});
+  }
   return parent.second;
 }
 
-double Aim::share_to_test(const Configuration& configuration) const {
+void Aim::note_turn(size_t source, double seconds, double worth) {
+  if (chosen_ != nullptr) chosen_->seconds += seconds;
+  sources_[source].seconds += seconds;
+  sources_[source].worth += worth;
+}
+
+bool Aim::is_due(const Configuration& configuration) const {
   const auto own = routes_.find(route_of(configuration));
-  if (own == routes_.end() || own->second.kernels < kTrialKernels) return 1;
-  // Rare blocks are met by chance, so a route is held only to a part of the best one's rate.
-  double bar = 0;
-  for (const Account& route : routes_ | std::views::values)
-    bar = std::max(bar, 0.1 * route.worth / (route.kernels + kTrialKernels));
-  return bar == 0 ? 1 : std::clamp(own->second.worth / own->second.kernels / bar, kLeastShare, 1.0);
+  double best = 0, most = 0;
+  for (const Account& route : routes_ | std::views::values) {
+    best = std::max(best, route.rate());
+    most = std::max(most, route.seconds);
+  }
+  if (own == routes_.end() || best == 0) return true;
+  return own->second.seconds <= kTrialSeconds + most * std::max(own->second.rate() / (kGoodRate * best), kLeastShare);
 }
 
 std::vector<uint32_t> Aim::retire_common_blocks() {

@@ -20,12 +20,11 @@ constexpr int kVariedBatches = 50;
 // replay of a corpus gets while it lasts.
 constexpr double kCountedShare = 0.7, kReplayShare = 0.75;
 constexpr double kOrdinaryShare = 0.75;
+constexpr int kOrdinaryNearFocus = 35;  // Percent of the fresh batches.
 // With a focus: the share of the time for mutants of what reaches it, and then that of a replay.
 constexpr double kAimedShare = 0.65, kAimedReplayShare = 0.4;
 // To the scheduler, the first sighting of a block is worth this many findings.
 constexpr double kWorthOfSighting = 10;
-constexpr int kCutUpParents = 40;     // Percent, of those that go through `opt`.
-constexpr int kOrdinaryMutants = 50;  // Percent, of the aimed batches of an ordinary parent.
 
 bool is_ordinary_in(const Draft& draft, const Batch& batch) {
   return draft.whole ? is_ordinary(*draft.whole)
@@ -71,7 +70,7 @@ Search::Search(Assignment& assignment, LiveTally& tally)
       assignment.plan.setup.swept.insert(swept->second.begin(), swept->second.end());
   }
   assignment.plan.setup.intrinsics = intrinsics_of(newest);
-  if (is_open(plan_)) ordinary_debt_ = 0;
+  if (is_open(plan_) && !aim_) ordinary_debt_ = 0;
   const std::vector<const SourceKind*> kinds = choose_sources(plan_.sources, plan_.setup);
   for (const SourceKind* kind : kinds) {
     const bool is_counted = plan_.cases > 0 && kind->name == "cases";
@@ -133,8 +132,8 @@ std::optional<guide::Input> Search::step(const guide::Input& parent, const guide
     replay(file);
     const double share = aim_ ? kAimedReplayShare : kReplayShare;
     replay_debt_ += (now() - start) * (1 - share) / share;
-  } else if (const auto aimed = aim_debt_ > 0 ? aim_->choose(random_) : nullptr) {
-    take_aimed_turn(*aimed);
+  } else if (const auto other = aim_debt_ > 0 ? aim_->choose(random_) : nullptr) {
+    take_aimed_turn(*aim_->choose(random_), *other);
   } else if (const size_t source = scheduler_.next();
              sources_[source].has_parents && random_.percent(sources_[source].kind->mutants)) {
     due_to_mutate_ = source;
@@ -156,7 +155,7 @@ bool Search::has_more_to_test() {
 
 Policy Search::draw_policy() {
   const uint64_t variation = random_.percent(kVariedBatches) ? random_.next() : 0;
-  return {variation, ordinary_debt_ > 0};
+  return {variation, aim_ && is_open(plan_) ? random_.percent(kOrdinaryNearFocus) : ordinary_debt_ > 0};
 }
 
 void Search::take_turn(size_t source, const guide::Input* parent, const guide::Input& partner) {
@@ -167,7 +166,8 @@ void Search::take_turn(size_t source, const guide::Input* parent, const guide::I
   const auto is_odd = [&](const Draft& draft) { return !is_ordinary_in(draft, batch); };
   if (dice.is_ordinary())
     std::erase_if(batch.drafts, [&](const Draft& draft) { return !draft.is_given && is_odd(draft); });
-  if (aim_) keep_to_routes(batch);
+  const bool is_drawn = !batch.drafts.empty();
+  if (aim_) keep_to_routes(batch, false);
   const bool is_counted = plan_.cases > 0 && counted_source_.value_or(source) == source;
   if (is_counted && std::ssize(batch.drafts) > plan_.cases - counted_) {
     batch.drafts.resize(plan_.cases - counted_);
@@ -194,43 +194,10 @@ void Search::take_turn(size_t source, const guide::Input* parent, const guide::I
   scheduler_.note_time(source, seconds);
   counted_ += is_counted ? tested : 0;
   const bool was_seen = std::ranges::any_of(results, [](const Tester::Result& one) { return !one.sightings.empty(); });
-  untested_in_a_row_ = tested > 0 || was_seen ? 0 : untested_in_a_row_ + 1;
+  const bool was_dropped = is_drawn && batch.drafts.empty();
+  untested_in_a_row_ = tested > 0 || was_seen ? 0 : untested_in_a_row_ + (was_dropped ? 0 : 1);
   if (untested_in_a_row_ > kMostUntestedBatches)
     throw MachineError("no chosen LLVM takes the kernels of the chosen targets");
-}
-
-void Search::take_aimed_turn(const Aim::Parent& parent) {
-  const double start = now();
-  const Dice dice(random_, {draw_policy().variation, parent.is_ordinary && random_.percent(kOrdinaryMutants), true});
-  const std::shared_ptr<const Aim::Parent> partner = aim_->choose(random_);
-  auto [source, batch] =
-      parent.has_opt && random_.percent(kCutUpParents) ? cut_up(parent, dice) : std::pair(parent.source, Batch());
-  if (batch.drafts.empty()) {
-    source = parent.source;
-    batch = sources_[source].source->mutate(parent.text, partner->source == source ? partner->text : "", dice);
-  }
-  keep_to_routes(batch);
-  const std::vector<Tester::Result> results = tester_.test(batch, sources_[source].kind->name, false, true);
-  for (size_t index = 0; index < results.size(); ++index) {
-    note_sightings(source, batch.drafts[index], results[index]);
-    keep(source, batch.drafts[index], results[index], false);
-  }
-  count(source, batch, results, now() - start);
-  aim_->note_time(parent.source, now() - start);
-  aim_debt_ -= now() - start;
-}
-
-/// Where a loop reaches the focus by the vector code that `opt` makes of it, pieces of that do so ten times as fast.
-std::pair<size_t, Batch> Search::cut_up(const Aim::Parent& parent, Dice dice) {
-  const ir::Code code(parent.text);
-  Kernel kernel{code, read_run_lines(code, "the corpus").runs.front().configuration};
-  const std::optional<ir::Code> optimized = tester_.optimize(kernel);
-  kernel.configuration.opt.clear();
-  for (size_t source = 0; optimized && source < sources_.size(); ++source) {
-    if (Batch batch = sources_[source].source->cut_up(kernel.with(*optimized), dice); !batch.drafts.empty())
-      return {source, std::move(batch)};
-  }
-  return {};
 }
 
 int64_t Search::count(size_t source, const Batch& batch, std::span<const Tester::Result> results, double seconds) {
@@ -247,41 +214,6 @@ int64_t Search::count(size_t source, const Batch& batch, std::span<const Tester:
   replay_debt_ = std::max(replay_debt_ - seconds, -1.0);
   if (aim_) assignment_.coverage.at(plan_.focus->toolchain.llc).stop_watching(aim_->retire_common_blocks());
   return tested;
-}
-
-/// Drops most of what goes by a route on which the focus is seldom met.
-void Search::keep_to_routes(Batch& batch) {
-  const auto is_dropped = [&](const Configuration& configuration) {
-    return !plan_.blind && static_cast<double>(random_.below(1000)) >= 1000 * aim_->share_to_test(configuration);
-  };
-  if (batch.chunk) return;
-  // Some parts are only for the first configuration.
-  if (!batch.configurations.empty() && is_dropped(batch.configurations.front())) {
-    std::erase_if(batch.drafts, [](const Draft& draft) { return draft.part && !draft.is_portable; });
-    batch.configurations.erase(batch.configurations.begin());
-    std::erase_if(batch.configurations, is_dropped);
-  } else if (!batch.configurations.empty()) {
-    const auto dropped = std::ranges::remove_if(batch.configurations | std::views::drop(1), is_dropped);
-    batch.configurations.erase(dropped.begin(), dropped.end());
-  }
-  std::erase_if(batch.drafts, [&](const Draft& draft) {
-    return draft.whole ? is_dropped(draft.whole->configuration) : batch.configurations.empty();
-  });
-}
-
-double Search::note_sightings(size_t source, const Draft& draft, const Tester::Result& result) {
-  double worth = 0;
-  for (const Sighting& sighting : result.sightings) {
-    const std::function<Aim::Parent()> as_parent = [&] {
-      if (draft.whole) return Aim::Parent{source, draft.as_parent(), is_ordinary(*draft.whole)};
-      const Kernel kernel{ir::Code(draft.as_parent()), sighting.configuration};
-      // What a source only draws, another may mutate.
-      return Aim::Parent{sources_[source].kind->mutants == 0 ? source_for(kernel).value_or(source) : source,
-                         as_lit_test(kernel), is_ordinary(draft.part->module), !sighting.configuration.opt.empty()};
-    };
-    worth += aim_->note(sighting, draft.as_parent && result.is_good_parent ? as_parent : nullptr, random_);
-  }
-  return worth;
 }
 
 /// Gives a kernel that has shown something new to the corpus, to libFuzzer and to the other sources.

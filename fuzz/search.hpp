@@ -33,20 +33,22 @@ class Search {
   bool has_more_to_test();
   Policy draw_policy();
   void take_turn(size_t source, const guide::Input* parent, const guide::Input& partner);
-  void take_aimed_turn(const Aim::Parent& parent);
-  /// Gives the source that has made the batch too.
-  std::pair<size_t, Batch> cut_up(const Aim::Parent& parent, Dice dice);
   /// Counts the kernels that were tested, and gives their number.
   int64_t count(size_t source, const Batch& batch, std::span<const Tester::Result> results, double seconds);
-  void keep_to_routes(Batch& batch);
-  /// Gives what the kernel's sightings are worth.
-  double note_sightings(size_t source, const Draft& draft, const Tester::Result& result);
   void keep(size_t source, const Draft& draft, const Tester::Result& result, bool is_stored);
   void replay(const fs::path& file);
   void look_at_other_jobs();
   std::optional<size_t> source_for(const Kernel& kernel) const;
   bool is_in_scope(const Kernel& kernel) const;
   void note_conclusion(const Incident& incident, const Conclusion& conclusion, double seconds);
+
+  // In aimed_turns.cpp.
+  void take_aimed_turn(const Aim::Parent& parent, const Aim::Parent& partner);
+  /// Gives the source that has made the batch too.
+  std::pair<size_t, Batch> cut_up(const Aim::Parent& parent, Dice dice);
+  void keep_to_routes(Batch& batch, bool given);
+  /// Gives what the kernel's sightings are worth.
+  double note_sightings(size_t source, const Draft& draft, const Tester::Result& result);
 
   const Assignment& assignment_;
   const Plan& plan_;
@@ -64,7 +66,8 @@ class Search {
   int64_t counted_ = 0;
   bool is_done_ = false;
   std::string sweep_key_;
-  /// The seconds of ordinary code that it is behind its share of them. Nothing when the user has chosen what to test.
+  /// The seconds of ordinary code that it is behind its share of them. Nothing when the user has chosen what to test,
+  /// or where to aim.
   std::optional<double> ordinary_debt_;
 
   std::deque<guide::Input> for_libfuzzer_;

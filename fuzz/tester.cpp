@@ -10,7 +10,9 @@ namespace convfuzz {
 namespace {
 
 constexpr size_t kPartsInFunction = 8;
-constexpr int kMutantsForTwin = 30;  // Percent.
+// In percent: the mutants that a twin sees; the batches that go through `llc` too though the focus seems to be in `opt`;
+// and the rounds in which even what has not run the focus is executed.
+constexpr int kMutantsForTwin = 30, kWholeCompiles = 2, kWholeRuns = 12;
 // In seconds: how long a compile may take before it counts as waste, and what a repeat wastes besides its compile.
 constexpr double kQuickCompile = 0.03, kCostOfRepeat = 0.02, kMostWasteOfTriage = 0.3;
 // What testing one kernel costs, in seconds.
@@ -31,18 +33,8 @@ std::vector<Tester::Result> Tester::test(const Batch& drawn, std::string_view so
       draft.whole->harness = make_harness(*draft.whole->source);
   }
   std::vector<Result> results(batch.drafts.size());
-  // A stripped build cannot be aimed at. Its twin picks out the fresh kernels for it, and sees some of the mutants.
-  const bool has_twin =
-      plan_.focus && std::ranges::count(plan_.toolchains, plan_.focus->toolchain.llc, &Toolchain::llc) == 0;
-  if (has_twin && (!aimed || random_.percent(kMutantsForTwin))) {
-    for (const Round& round : rounds_of(batch, plan_.focus->toolchain, results, [](size_t) { return true; }))
-      scout(round);
-  }
-  const auto is_wanted = [&](size_t index) {
-    return !has_twin || aimed || !results[index].is_good_parent ||
-           std::ranges::any_of(results[index].sightings,
-                               [&](const Sighting& one) { return aim_->touches(one.blocks); });
-  };
+  const std::vector<bool> wanted = scout(batch, results, aimed);
+  const auto is_wanted = [&](size_t index) { return wanted[index]; };
   // Newest first: that version names a bug.
   for (const Toolchain& toolchain : plan_.toolchains | std::views::reverse) {
     for (const Round& round : rounds_of(batch, toolchain, results, is_wanted))
@@ -98,20 +90,48 @@ std::optional<ir::Code> Tester::optimize(const Kernel& kernel) {
   return outcome.verdict == Verdict::ok ? std::optional(ir::Code(outcome.output)) : std::nullopt;
 }
 
-void Tester::scout(const Round& round) {
+std::vector<bool> Tester::scout(const Batch& batch, std::vector<Result>& results, bool aimed) {
+  std::vector<bool> wanted(results.size(), true);
+  if (!plan_.focus) return wanted;
+  const Toolchain& watched = plan_.focus->toolchain;
+  // A stripped build cannot be aimed at. Its twin picks out the fresh kernels for it, and sees some of the mutants.
+  const bool has_twin = std::ranges::count(plan_.toolchains, watched.llc, &Toolchain::llc) == 0;
+  // `llc` takes many times as long as one pass of `opt`.
+  const bool ends_after_opt = aim_->is_within_opt() && !batch.configurations.empty() &&
+                              !batch.configurations.front().opt.empty() && !random_.percent(kWholeCompiles);
+  if (!ends_after_opt && (!has_twin || (aimed && !random_.percent(kMutantsForTwin)))) return wanted;
+  for (const Round& round : rounds_of(batch, watched, results, [](size_t) { return true; })) scout(round, ends_after_opt);
+  const auto is_of_interest = [&](const Sighting& one) {
+    return old_build_ ? one.difference.has_value() : aim_->touches(one.blocks);
+  };
+  for (size_t index = 0; index < results.size() && (ends_after_opt || !aimed); ++index)
+    wanted[index] = !results[index].is_good_parent || std::ranges::any_of(results[index].sightings, is_of_interest);
+  return wanted;
+}
+
+void Tester::scout(const Round& round, bool ends_after_opt) {
+  const double start = now();
   Executor executor(tools_, round.toolchain, plan_.limits, slowness_);
   executor.on_phase = [&](Executor::Phase phase) { note_phase(phase); };
+  executor.is_worth_running = [](size_t, const Executor::Result&) { return false; };
+  executor.ends_after_opt = ends_after_opt;
+  executor.wants_opcodes = plan_.is_patch;
   std::vector<Executor::Result> seen = run(executor, round);
-  note_sightings(round, seen);
+  note_sightings(round, seen, ends_after_opt, start);
   for (size_t index = 0; index < seen.size(); ++index) {
     Result& result = *round.results[index];
     result.is_good_parent = result.is_good_parent && !seen[index].outcome.failed();
-    if (seen[index].covering && !seen[index].outcome.failed())
+    if (seen[index].outcome.verdict != Verdict::ok) continue;
+    if (round.toolchain.llc == plan_.toolchains.back().llc) {
+      note_result(seen[index], round, index);
+    } else if (seen[index].covering) {
       result.covering.push_back(std::move(*seen[index].covering));
+    }
   }
 }
 
 void Tester::test(const Round& round, std::string_view source, bool wants_opcodes) {
+  const double start = now();
   const Draft& first = *round.drafts.front();
   const Steering& steering = steering_for(round.toolchain, round.configuration);
   // Each draws its lot once. What is learned from one failure can then withdraw its like from the same batch.
@@ -126,21 +146,28 @@ void Tester::test(const Round& round, std::string_view source, bool wants_opcode
   // Fresh processes take most of their time to start, so sharing functions gains them nothing.
   executor.most_in_function =
       executor.wants_opcodes || is_watched(round) || round.toolchain.is_opaque() ? 1 : kPartsInFunction;
+  if (is_watched(round) && aim_->has_met_change() && !random_.percent(kWholeRuns) &&
+      !(old_build_ && old_build_->differs_untouched()))
+    executor.is_worth_running = [&](size_t, const Executor::Result& result) { return aim_->touches(result.watched); };
   if (first.whole && !executor.is_wanted(0)) return;
   std::vector<Executor::Result> seen = run(executor, round);
-  if (is_watched(round)) note_sightings(round, seen);
+  if (is_watched(round)) note_sightings(round, seen, false, start);
   for (size_t index = 0; index < seen.size(); ++index) note_result(seen[index], round, index);
 }
 
-void Tester::note_sightings(const Round& round, std::vector<Executor::Result>& seen) {
+void Tester::note_sightings(const Round& round, std::vector<Executor::Result>& seen, bool ends_after_opt, double start) {
   std::vector<bool> touching;
   for (const Executor::Result& one : seen) touching.push_back(aim_->touches(one.watched));
   std::vector<std::optional<uint32_t>> differences(seen.size());
-  if (old_build_) differences = old_build_->compare(round.drafts, round.configuration, seen, touching, slowness_);
+  if (old_build_)
+    differences = old_build_->compare(round.drafts, round.configuration, seen, touching, ends_after_opt, slowness_);
+  const double seconds = (now() - start) / static_cast<double>(seen.size());
   for (size_t index = 0; index < seen.size(); ++index) {
+    const Draft& draft = *round.drafts[index];
     if (seen[index].outcome.verdict != Verdict::unsupported)
-      round.results[index]->sightings.push_back(
-          {round.configuration, std::move(seen[index].watched), differences[index]});
+      round.results[index]->sightings.push_back({round.configuration, std::move(seen[index].watched), differences[index],
+                                                 seen[index].is_watched_in_llc, seconds,
+                                                 draft.part ? draft.part->size() : draft.whole->ir.facts().instructions});
   }
 }
 
@@ -168,16 +195,13 @@ bool Tester::is_beside_focus(const Executor::Failure& failure, const Round& roun
   if (is_watched(round) && !aim_->touches(failure.watched)) return true;
   // Most failures that run a function owe it nothing, and then fail alike without it. A gate asks its old side.
   const Focus& focus = *plan_.focus;
-  const Signature signature = failure.outcome.signature();
   if (plan_.baseline || focus.places.empty() || focus.toolchain.major != round.toolchain.major) return false;
-  const Signature without = tools_
-                                .screen(focus.toolchain, failure.kernel,
-                                        plan_.limits.at_most(kQuickCompile * 10 * slowness_), "", focus.places)
-                                .signature();
+  const Limits limits = plan_.limits.at_most(kQuickCompile * 10 * slowness_);
+  const Outcome without = tools_.screen(focus.toolchain, failure.kernel, limits, "", focus.places);
   tools_.take_hits(focus.toolchain);
   tally_.spent_on(Tally::minimizing);
-  return without == signature ||
-         (without.kind == Signature::Kind::crash && signature.kind == without.kind && !is_watched(round));
+  const Signature signature = failure.outcome.signature();
+  return is_watched(round) ? without.signature() == signature : without.fails_like(signature);
 }
 
 void Tester::note_failure(Executor::Failure failure, const Round& round, std::string_view source) {
@@ -208,7 +232,7 @@ void Tester::note_result(Executor::Result& seen, const Round& round, size_t inde
   tally_.change([&](Tally& tally) {
     ++tally.compiles;
     tally.executed += outcome.executed() ? 1 : 0;
-    if (outcome.verdict != Verdict::ok || outcome.executed()) return;
+    if (outcome.verdict != Verdict::ok || outcome.executed() || seen.is_passed_over) return;
     ++tally.compiled_only;
     ++tally.not_run[not_run.reason];
   });
@@ -227,7 +251,7 @@ void Tester::note_result(Executor::Result& seen, const Round& round, size_t inde
   result.is_good_parent = result.is_good_parent && !outcome.failed() && !is_costly;
   if (result.opcodes.empty()) result.opcodes = std::move(seen.opcodes);
   for (const uint32_t block : seen.new_blocks)
-    result.new_blocks.push_back(block * 16 + (&round.toolchain - plan_.toolchains.data()));
+    result.new_blocks.push_back(block * 16 + round.toolchain.major % 16);
   if (seen.covering && !outcome.failed()) result.covering.push_back(std::move(*seen.covering));
 }
 

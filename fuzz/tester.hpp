@@ -49,9 +49,11 @@ class Tester {
   static std::vector<Executor::Result> run(Executor& executor, const Round& round);
   bool is_watched(const Round& round) const { return plan_.focus && plan_.focus->toolchain.llc == round.toolchain.llc; }
   bool is_beside_focus(const Executor::Failure& failure, const Round& round);
-  void scout(const Round& round);
+  /// Gives for each draft whether it is worth a whole test.
+  std::vector<bool> scout(const Batch& batch, std::vector<Result>& results, bool aimed);
+  void scout(const Round& round, bool ends_after_opt);
   void test(const Round& round, std::string_view source, bool wants_opcodes);
-  void note_sightings(const Round& round, std::vector<Executor::Result>& seen);
+  void note_sightings(const Round& round, std::vector<Executor::Result>& seen, bool ends_after_opt, double start);
   void note_phase(Executor::Phase phase);
   void note_failure(Executor::Failure failure, const Round& round, std::string_view source);
   void note_result(Executor::Result& seen, const Round& round, size_t index);

@@ -171,6 +171,7 @@ constexpr Chance kRetype{22};
 constexpr Chance kRetypeNearFocus{40};  // Most of what a combine checks is about types.
 constexpr Chance kOddWidthInMutant{35, kOdd};
 constexpr Chance kSameCpuNearFocus{75};
+constexpr Chance kSimplerNearFocus{15};
 
 // Cases' schedules.
 constexpr Chance kPartialReduce{30};
@@ -268,6 +269,8 @@ constexpr Chance kFastMathKernel{40};
 constexpr Chance kOverlappingArray{40};
 constexpr Chance kAlignedArray{25};
 constexpr Chance kKernelKnowsVscale{30};
+constexpr Chance kMutantByChoices{65};
+constexpr Chance kSamePipelineNearFocus{50};
 constexpr Chance kMutantGetsHint{80};
 constexpr Chance kConstantInMutant{15};
 constexpr Chance kMutateSkeleton{15};
@@ -326,6 +329,16 @@ constexpr Chance kElseInLoop{35};
 constexpr Chance kStatementBeforeInnerLoop{30};
 constexpr Chance kSumStartsAnew{75};
 constexpr Chance kSumOfAnyWidth{40};
+constexpr Chance kEndIsWider{15};
+
+// Loops over vectors.
+constexpr Chance kVectorLoop{14};
+constexpr Chance kVectorLoopSums{65};
+constexpr Chance kVectorLoopStoresToo{15};
+constexpr Chance kVectorLeafAgain{30};
+constexpr Chance kChannelsCross{25};
+constexpr Chance kChannelsDiffer{25};
+constexpr Chance kVectorSumReduced{50};
 
 // Unrolled lanes.
 constexpr Chance kLaneUsedAlone{22};
@@ -355,6 +368,9 @@ constexpr Chance kConstantArgument{15};
 constexpr Chance kTailCall{30};
 constexpr Chance kIndexFromHighBits{30};
 constexpr Chance kNegativeIndex{25};
+constexpr Chance kByteAsIndex{15};
+constexpr Chance kIndexStaysNarrow{30};
+constexpr Chance kBitField{12, kOdd};
 constexpr Chance kAnotherAccess{45};
 constexpr Chance kIndexedAccess{30};
 constexpr Chance kPiecesReversed{35};

@@ -36,10 +36,11 @@ class Dice {
   Dice(Random& random, Policy policy = {}) : random_(&random), policy_(policy) {}
   operator Random&() const { return *random_; }
 
-  bool percent(Chance chance) const { return percent(policy_.percent(chance)); }
+  bool percent(Chance chance) const { return random_->percent(policy_.percent(chance), chance.line); }
   /// For a percentage from a table.
   bool percent(int chance) const { return random_->percent(chance); }
-  bool coin() const { return percent(50); }
+  bool coin(unsigned line = __builtin_LINE()) const { return random_->percent(50, line); }
+  const Policy& policy() const { return policy_; }
   bool is_ordinary() const { return policy_.is_ordinary; }
   bool stays_close() const { return policy_.stays_close; }
 

@@ -20,6 +20,11 @@ uint64_t type_class(ir::Type type) {
   return ((static_cast<uint64_t>(type.kind) * 256 + type.bits) * 4 + lane_class(type)) * 2 + (type.scalable ? 1 : 0);
 }
 
+void add_word(Traits& traits, std::string_view word) {
+  traits.exact.push_back(std::hash<std::string_view>()(word));
+  traits.operations.push_back(traits.exact.back());
+}
+
 void sort_uniquely(std::vector<uint32_t>& numbers) {
   std::ranges::sort(numbers);
   numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
@@ -36,11 +41,11 @@ Traits traits_of(const ir::Module& module) {
   Traits traits;
   for (const ir::Function& function : module.functions) {
     if (function.is_harness()) continue;
-    if (const ir::Attribute* convention = find(function.result_attributes, ir::Attr::convention)) {
-      traits.exact.push_back(std::hash<std::string_view>()(convention->key.text()));
-      traits.operations.push_back(traits.exact.back());
-    }
+    if (const ir::Attribute* convention = find(function.result_attributes, ir::Attr::convention))
+      add_word(traits, convention->key.text());
     ir::for_each_instruction(function, [&](const ir::Instruction& instruction) {
+      if (std::ranges::count(instruction.metadata, ir::Annotation::nontemporal, &ir::Attachment::kind) > 0)
+        add_word(traits, "nontemporal");
       const ir::Type from = instruction.operands.empty() ? ir::Type::none() : instruction.operands[0].type;
       const bool is_on_address = from.element().kind == ir::Type::Kind::pointer && !is_intrinsic(instruction.op);
       if (is_on_address || has(std::array{store, br, switch_, ret, phi}, instruction.op)) return;
@@ -58,7 +63,7 @@ Traits traits_of(const ir::Module& module) {
 
 Traits traits_of(const std::vector<std::string>& words, const Configuration& configuration) {
   Traits traits;
-  const auto add = [&](std::string_view word) { traits.exact.push_back(std::hash<std::string_view>()(word)); };
+  const auto add = [&](std::string_view word) { add_word(traits, word); };
   std::ranges::for_each(words, add);
   const auto enabled = enabled_features(configuration), baseline = enabled_features({.triple = configuration.triple});
   for (const Feature& feature : known_features()) {

@@ -111,12 +111,21 @@ void add_callees(const Part& part, size_t number, ir::Module& module, ir::Functi
 
 }  // namespace
 
-std::optional<Part> make_part(ir::Module module, std::vector<std::string> memories, const Configuration& configuration,
-                              std::shared_ptr<ir::Processor> processor) {
-  std::vector<ir::Trial> trials =
-      ir::run_trials(module, module.functions.back(), std::move(memories), environment_for(configuration, processor));
-  if (trials.empty()) return std::nullopt;
-  return Part{std::move(module), std::move(trials), false, std::move(processor)};
+Part::Part(ir::Module code, Memories memories, const Configuration& configuration, std::shared_ptr<ir::Processor> asked)
+    : module(std::move(code)),
+      processor(std::move(asked)),
+      memories_(std::move(memories)),
+      environment_(environment_for(configuration, processor)) {}
+
+const std::vector<ir::Trial>& Part::trials() const {
+  if (!trials_) trials_ = ir::run_trials(module, function(), memories_(module), environment_);
+  return *trials_;
+}
+
+size_t Part::size() const {
+  size_t all = 0;
+  for (const ir::Function& one : module.functions) all += one.size();
+  return all;
 }
 
 Pack::Pack(std::span<const Part* const> parts, std::span<const size_t> chosen, size_t most_in_function)
@@ -177,8 +186,8 @@ ir::Harness Pack::harness_for(std::span<const size_t> members) const {
   for (const size_t member : members) {
     const auto function =
         std::ranges::find_if(functions_, [&](const Function& other) { return has(other.members, member); });
-    for (const ir::Trial& trial : parts_[member]->trials) {
-      const bool is_last = member == members.back() && &trial == &parts_[member]->trials.back();
+    for (const ir::Trial& trial : parts_[member]->trials()) {
+      const bool is_last = member == members.back() && &trial == &parts_[member]->trials().back();
       const CallHeader header{static_cast<uint32_t>(function - functions_.begin()), static_cast<uint32_t>(member),
                               static_cast<uint32_t>(trial.before.size()), is_last ? 0U : 1U};
       buffer.bytes.append(reinterpret_cast<const char*>(&header), sizeof header).append(trial.before);
@@ -191,7 +200,7 @@ std::vector<std::optional<size_t>> Pack::judge(std::span<const size_t> members, 
   std::vector<std::optional<size_t>> wrong;
   for (const size_t member : members) {
     std::optional<size_t>& first = wrong.emplace_back();
-    const std::vector<ir::Trial>& trials = parts_[member]->trials;
+    const std::vector<ir::Trial>& trials = parts_[member]->trials();
     for (size_t at = 0; at < trials.size(); ++at) {
       const size_t size = trials[at].after.size();
       if (!first && !trials[at].accepts(buffer.substr(sizeof(CallHeader), size))) first = at;
@@ -211,7 +220,7 @@ Kernel Pack::program_of(const Function& function, const Configuration& configura
                         size_t trial) const {
   ir::Module module;
   add(function, module);
-  ir::Call inputs{{parts_[member]->trials.at(trial).before}};
+  ir::Call inputs{{parts_[member]->trials().at(trial).before}};
   if (function.members.size() > 1) {
     const auto number = static_cast<uint32_t>(member);
     inputs.push_back({std::string(reinterpret_cast<const char*>(&number), sizeof number)});

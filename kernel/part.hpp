@@ -1,5 +1,6 @@
 #pragma once
 #include <span>
+#include <functional>
 
 #include "ir/interpreter/trials.hpp"
 #include "kernel/kernel.hpp"
@@ -8,21 +9,32 @@
 namespace convfuzz {
 
 /// A kernel that can be one part of a module: a function `void (i8* memory)`, and what it must make of that memory.
-struct Part {
-  /// The last function is the one to call. Those before it are what it calls.
-  ir::Module module;
-  std::vector<ir::Trial> trials;  ///< At least one. Each has a multiple of 64 bytes.
-  /// Whether its blocks may lie in one function with those of other parts, which spares LLVM its work per function.
-  bool may_share_function = false;
-  std::shared_ptr<ir::Processor> processor;  ///< What the interpreter asked about its target intrinsics, if anything.
+class Part {
+ public:
+  /// Gives contents for the memory of that module's last function, all of one size, a multiple of 64 bytes.
+  using Memories = std::function<std::vector<std::string>(const ir::Module&)>;
+
+  Part(ir::Module code, Memories memories, const Configuration& configuration,
+       std::shared_ptr<ir::Processor> asked = nullptr);
 
   const ir::Function& function() const { return module.functions.back(); }
-};
+  /// What the function does with each of the memories. Empty when no call is defined. The interpreter takes about as
+  /// long as a compile, so it is not asked before this is.
+  const std::vector<ir::Trial>& trials() const;
+  /// In instructions.
+  size_t size() const;
 
-/// Asks the interpreter what the module's last function does with each of the memories, which must have one size.
-/// Nothing when no call is defined.
-std::optional<Part> make_part(ir::Module module, std::vector<std::string> memories, const Configuration& configuration,
-                              std::shared_ptr<ir::Processor> processor = nullptr);
+  /// The last function is the one to call. Those before it are what it calls.
+  ir::Module module;
+  /// Whether its blocks may lie in one function with those of other parts, which spares LLVM its work per function.
+  bool may_share_function = false;
+  std::shared_ptr<ir::Processor> processor;  ///< What the interpreter asks about its target intrinsics, if anything.
+
+ private:
+  Memories memories_;
+  ir::Environment environment_;
+  mutable std::optional<std::vector<ir::Trial>> trials_;
+};
 
 /// Parts in one module. Part N is the function `@tN`, or in a shared function the blocks whose labels start with `tN.`.
 class Pack {

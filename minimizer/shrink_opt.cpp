@@ -1,11 +1,10 @@
-#include <fmt/format.h>
-
 #include <numeric>
 
 #include "minimizer/stages.hpp"
 #include "support/text.hpp"
 #include "targets/versions.hpp"
 #include "toolchains/examine/confirm.hpp"
+#include "toolchains/compile/bisection.hpp"
 
 namespace convfuzz {
 namespace {
@@ -49,7 +48,7 @@ void cut_to_one_pass(Predicate& predicate, const Toolchain& toolchain) {
   const Kernel whole = predicate.best();
   const auto limited = [&](int passes) {
     Kernel kernel = whole;
-    kernel.configuration.opt.push_back(fmt::format("-opt-bisect-limit={}", passes));
+    kernel.configuration.opt.push_back(bisect_limit(passes));
     return kernel;
   };
   int passing = 0;
@@ -68,6 +67,11 @@ void cut_to_one_pass(Predicate& predicate, const Toolchain& toolchain) {
   // A wrong result stays proven only under flags whose meaning is known.
   std::erase_if(passes, [&](const std::string& pass) {
     return whole.harness && !environment_of(Configuration{.opt = {pass}}).unmodelled.empty();
+  });
+  const auto runs = passes_in(optimize_stock(toolchain, {limited(failing)}, predicate.limits_for(whole.ir)).log);
+  // Most are named in the log as they are in a pipeline.
+  std::ranges::stable_partition(passes, [&](const std::string& pass) {
+    return !runs.empty() && squeezed(pass).ends_with(squeezed(pass_of(runs.back())));
   });
   predicate.first(passes.size(), [&](size_t i) { return with_opt(*before, {passes[i]}); });
 }

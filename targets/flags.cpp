@@ -49,7 +49,12 @@ constexpr std::string_view kHarmless =
 constexpr std::string_view kHarmlessFamilies =
     "aarch64- x86- sve- slp- vectorize- vectorizer- vector-combine- epilogue-vectorization- prefer- force-target- "
     "force-tail-folding- unroll- runtime- lsr- instcombine- combiner- machine-combiner- misched- post-RA- pre-RA- "
-    "tail-dup- tail-merge- block-placement- align- max-interleave- min-jump- max-jump- fast-isel- verify- disable-";
+    "tail-dup- tail-merge- block-placement- align- max-interleave- min-jump- max-jump- fast-isel- verify- "
+    "disable-cgp disable-machine- disable-post disable-sched- disable-x86- disable-loop- disable-early- disable-tail- "
+    "disable-ifcvt- disable-lsr disable-peephole disable-copyprop disable-branch-fold disable-block-placement "
+    "disable-constant-hoisting disable-complex-addr-modes disable-select-optimize disable-type-promotion "
+    "disable-vector-combine disable-binop- disable-interleaved- disable-licm- disable-lftr disable-simplify-libcalls "
+    "disable-fp-elim disable-red-zone disable-symbolication";
 
 // The passes that keep a program's meaning, with the pipelines and adaptors that hold them. One that instruments code,
 // or that takes functions away, does not. Before LLVM 14 each was a flag of its own.
@@ -77,7 +82,6 @@ constexpr std::string_view kKeepingPasses =
 bool keeps_meaning(const Flag& flag) {
   static const std::vector<std::string> harmless = split(kHarmless), passes = split(kKeepingPasses);
   static const std::vector<std::string> families = split(kHarmlessFamilies);
-  if (flag.name == "disable-verify") return false;  // Invalid IR has no meaning to keep.
   if (flag.name != "passes" && flag.name != "p")
     return has(harmless, flag.name) || has(passes, flag.name) ||
            std::ranges::any_of(families, [&](const std::string& start) { return flag.name.starts_with(start); });

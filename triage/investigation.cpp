@@ -21,7 +21,9 @@
 namespace convfuzz {
 namespace {
 
-bool is_large(const Kernel& kernel) { return kernel.ir.facts().kernel_instructions >= kBloated; }
+bool is_large(const Kernel& kernel) {
+  return kernel.ir.facts().kernel_instructions >= (kernel.configuration.opt.empty() ? kBloated : kBloatedForOpt);
+}
 
 }  // namespace
 
@@ -70,14 +72,11 @@ Ruling Investigation::run(Rules rules) {
   return ruling;
 }
 
-Failure Investigation::failure() const {
-  return failure_of(pool_.tools(), *lead_.toolchain, result(), lead_.outcome.signature(), limits_);
-}
-
 void Investigation::blame() {
   if (culprit_) return;
   const double start = now();
-  const Failure small = failure();
+  const Failure& small =
+      failure_.emplace(failure_of(pool_.tools(), *lead_.toolchain, result(), lead_.outcome.signature(), limits_));
   if (auto shipped = spares_shipped_bugs ? recognize_shipped(small, cause()) : std::nullopt) {
     std::tie(known_, culprit_) = std::move(*shipped);
   } else {
@@ -102,8 +101,7 @@ bool Investigation::fall_back() {
 /// Every version reads old bitcode, but only some read the same text. It must be one that the lead does.
 void Investigation::turn_bitcode_into_text() {
   const auto reads = [&](const Toolchain& toolchain, const ir::Code& text) {
-    return !compile_stock(toolchain, {{text, {.triple = input_.configuration.triple, .level = 0}}}, limits_.at_most(2))
-                .rejected();
+    return !try_reading(toolchain, {text, input_.configuration}, limits_.at_most(2)).rejected();
   };
   ir::Code text(input_.ir.text());
   if (!reads(*lead_.toolchain, text))
@@ -244,7 +242,7 @@ void Investigation::explain(Finding& finding, const Outcome& confirmed) {
   } else if (!spares_shipped_bugs || !known_) {
     finding.stack = take_stack(*lead_.toolchain, small, confirmed, limits_);
   }
-  const Failure failing = failure();
+  const Failure& failing = failure_.value();
   const GuiltyPass pass = find_guilty_pass(failing, confirmed, culprit_->pass);
   finding.pass = pass.name;
   // It must help with what the user has: the small IR tries a flag quickly, and the input proves it.
@@ -268,7 +266,7 @@ Files Investigation::files(const Finding& finding) const {
   Kernel original = shrinking_->input();
   original.harness.reset();
   files["original.ll"] = as_lit_test(original);
-  if (!finding.evidence.kernel.empty()) files["test.ll"] = upstream_test(failure(), finding);
+  if (!finding.evidence.kernel.empty()) files["test.ll"] = upstream_test(failure_.value(), finding);
   if (input_.source) files["case.json"] = encode(*input_.source);
   if (const auto smallest = smallest_case()) files["smallest-case.json"] = encode(*smallest);
   for (size_t i = 0; i < toolchains_.size(); ++i) {

@@ -50,7 +50,6 @@ class Investigation : private Inquiry {
   bool fall_back() override;
   void be_more_patient(double factor) override { patience_factor_ *= factor; }
 
-  Failure failure() const;
   void blame();
   void explain(Finding& finding, const Outcome& confirmed);
   void choose_program();
@@ -69,6 +68,7 @@ class Investigation : private Inquiry {
   double patience_factor_ = 1;
   std::optional<Shrinking> shrinking_;
   std::optional<KnownBug> known_;
+  std::optional<Failure> failure_;  ///< Of the result, as it was last blamed.
   std::optional<Culprit> culprit_;  ///< Of the result.
   std::vector<Outcome> outcomes_;   ///< Of the result, one for each toolchain.
   std::map<Signature, Bystander> bystanders_;

@@ -26,6 +26,11 @@ std::vector<Families> parts_of(const Cause& cause) {
 /// Whether sharing these means anything.
 bool is_distinctive(const Families& part) { return part.size() > 1 && !std::ranges::all_of(part, &Family::everyday); }
 
+/// None for a bug of `opt`, which is one bug on all targets.
+std::optional<Arch> back_end_of(const Cause& cause) {
+  return cause.setting.optimized ? std::nullopt : std::optional(cause.arch);
+}
+
 template <class Map>
 std::optional<std::string> look_up(const Map& map, const typename Map::key_type& key) {
   const auto found = map.find(key);
@@ -56,7 +61,7 @@ void Catalogue::add(const Cause& cause, const std::string& id) {
   if (!cause.convention.empty()) conventions_.emplace(std::pair(cause.arch, cause.convention), id);
   if (!cause.known.empty()) shipped_.emplace(std::pair(cause.arch, cause.known), id);
   for (const uint32_t block : cause.blame.blocks)
-    blamed_.emplace(std::tuple(cause.arch, cause.signature.is_wrong(), block), id);
+    blamed_.emplace(std::tuple(back_end_of(cause), cause.signature.is_wrong(), block), id);
   for (const Gap& gap : gaps_of(cause)) gaps_.emplace(gap, id);
   std::set<Signature> messages = cause.aliases;
   if (cause.signature.is_telling()) messages.insert(cause.signature);
@@ -89,7 +94,7 @@ std::optional<std::string> Catalogue::find_similar(const Cause& cause) const {
 std::optional<std::string> Catalogue::find_by_blame(const Cause& cause) const {
   std::map<std::string, double> overlaps;
   for (const uint32_t block : cause.blame.blocks) {
-    const auto [first, last] = blamed_.equal_range({cause.arch, cause.signature.is_wrong(), block});
+    const auto [first, last] = blamed_.equal_range({back_end_of(cause), cause.signature.is_wrong(), block});
     for (auto other = first; other != last; ++other) {
       if (overlaps.contains(other->second)) continue;
       const auto& [signature, blame] = blames_.at(other->second);
@@ -118,12 +123,13 @@ std::optional<std::string> Catalogue::find_by_operations(const Cause& cause) con
   const bool telling = cause.signature.is_telling();
   auto id =
       telling ? look_up(wholes_, {cause.arch, cause.signature, cause.unusual(), std::nullopt}) : find_similar(cause);
-  if (id || cause.instructions < kBloated) return id;
+  if (id || cause.instructions < (cause.setting.optimized && !telling ? kBloatedForOpt : kBloated)) return id;
   // What has resisted shrinking is taken for the first bug whose operations are all among its many.
   for (auto known = wholes_.lower_bound({cause.arch, cause.signature, {}, std::nullopt}); known != wholes_.end();
        ++known) {
     const auto& [arch, signature, families, setting] = known->first;
     if (arch != cause.arch || signature != cause.signature) break;
+    if (setting && setting->optimized != cause.setting.optimized) continue;
     if ((telling || !families.empty()) && std::ranges::includes(cause.families, families)) return known->second;
   }
   return std::nullopt;

@@ -66,8 +66,9 @@ struct Cause {
   std::string id() const;
 };
 
-/// A reproducer with this many instructions has resisted shrinking, and its operations say little.
-constexpr int kBloated = 16;
+/// A reproducer with this many instructions has resisted shrinking, and its operations say little. A vectorizer needs a
+/// whole loop, or several lanes.
+constexpr int kBloated = 16, kBloatedForOpt = 64;
 
 Cause cause_of(const Kernel& reproducer, const Signature& signature);
 /// As finding.json has it.

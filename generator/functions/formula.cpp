@@ -21,6 +21,25 @@ Formula Formula::draw(const Dialect& dialect, Dice random, Type first, int rows)
   return formula;
 }
 
+Formula Formula::in_lanes(int lanes) const {
+  const auto widened = [&](Type type) {
+    return type.transformed([&](Type part) { return part.is_numeric() ? part.with_lanes(lanes) : part; });
+  };
+  const auto widen = [&](Value& value) {
+    const Type type = widened(value.type);
+    value = value.is_local() ? Value::local(type, value.name) : Value::list(type, std::vector(lanes, value));
+  };
+  Formula wide = *this;
+  widen(wide.result);
+  for (ir::Instruction& step : wide.steps) {
+    step.type = widened(step.type);
+    for (size_t index = 0; index < step.operands.size(); ++index) {
+      if (!tile::is_immediate(step, index)) widen(step.operands[index]);
+    }
+  }
+  return wide;
+}
+
 Value Formula::write(Steps& into, const Leaves& leaf, std::vector<Value>* made) const {
   ir::Replacements written;
   const auto now = [&](const Value& old) { return old.is_local() ? written.at(old.name) : old; };

@@ -13,6 +13,8 @@ struct Formula {
 
   /// Takes `rows` steps or idioms of the tiles' vocabulary from a first leaf of that type.
   static Formula draw(const Dialect& dialect, Dice random, Type first, int rows);
+  /// The same in each lane of vectors.
+  Formula in_lanes(int lanes) const;
   /// Adds what each step gives to `made`, if that is not null.
   Value write(Steps& into, const Leaves& leaf, std::vector<Value>* made = nullptr) const;
 };

@@ -1,11 +1,14 @@
 #include "generator/functions/source.hpp"
 
+#include <unordered_set>
+
 #include "generator/functions/mutate.hpp"
 #include "ir/edit/edit.hpp"
 #include "kernel/lit.hpp"
 #include "kernel/ordinary.hpp"
 #include "targets/features.hpp"
 #include "targets/versions.hpp"
+#include "generator/functions/lineage.hpp"
 
 namespace convfuzz::functions {
 namespace {
@@ -24,12 +27,7 @@ class FunctionSource : public Source {
   Batch draw(Dice random) override {
     const Target& target = random.pick(setup_.targets);
     const Dialect dialect = dialect_for(target, setup_.draw_version(random), random);
-    return batch_of(dialect, random, [&] {
-      ir::Module module;
-      KernelWriter writer(module, dialect, random, recipe_.name);
-      writer.finish_with(recipe_.write(writer));
-      return module;
-    });
+    return batch_of(dialect, random, [&] { return write({random.policy(), random.next()}, dialect); });
   }
 
   Batch mutate(std::string_view text, std::string_view /*partner*/, Dice random) override {
@@ -46,19 +44,34 @@ class FunctionSource : public Source {
     const bool stays = random.stays_close() ? random.percent(chance::kSameCpuNearFocus) : random.coin();
     if (target.arch == own.arch() && !has_scalable_vectors(own) && !stays)
       dialect.configuration = dialect_for(target, dialect.version, random).configuration;
-    if (random.stays_close()) dialect.configuration.opt = own.opt;
+    if (random.stays_close() && random.percent(chance::kSamePipelineNearFocus)) dialect.configuration.opt = own.opt;
+    const std::optional<Lineage> lineage = Lineage::in(text);
     return batch_of(dialect, random, [&] {
+      if (lineage && random.percent(chance::kMutantByChoices)) return write(lineage->changed(random.next()), dialect);
       ir::Module module = *parent;
       functions::mutate(module, name_, dialect, random);
       ir::remove_unused_entities(module);
       std::ranges::stable_partition(module.functions, std::not_fn(&ir::Function::is_defined));
-      return module;
+      return Written{std::move(module)};
     });
   }
 
   bool can_mutate(const Kernel& kernel) const override { return !kernel.source && read(kernel.ir.text()); }
 
  private:
+  struct Written {
+    ir::Module module;
+    std::string lineage;  ///< As a comment. Empty once its IR has been edited.
+  };
+
+  Written write(Lineage lineage, const Dialect& dialect) const {
+    Written made{.lineage = lineage.as_comment()};
+    Random choices(lineage);
+    KernelWriter writer(made.module, dialect, {choices, lineage.policy()}, recipe_.name);
+    writer.finish_with(recipe_.write(writer));
+    return made;
+  }
+
   /// The module as it was written, if it is one of this source's.
   std::optional<ir::Module> read(std::string_view text) const {
     if (text.find(std::string(recipe_.name) + "(") == std::string_view::npos) return std::nullopt;
@@ -90,19 +103,19 @@ class FunctionSource : public Source {
     return dialect;
   }
 
-  Batch batch_of(const Dialect& dialect, Dice random, const std::function<ir::Module()>& make) const {
+  Batch batch_of(const Dialect& dialect, Dice random, const std::function<Written()>& make) const {
     Batch batch{.configurations = {dialect.configuration}, .version = dialect.version};
+    std::unordered_set<std::string> texts;
     for (size_t tries = 0; batch.drafts.size() < recipe_.in_batch && tries < 2 * recipe_.in_batch; ++tries) {
-      ir::Module module = make();
-      if (random.is_ordinary() && !is_ordinary(module)) continue;
-      std::vector<std::string> memories = draw_memories(module, random.next());
-      std::optional<Part> made = make_part(std::move(module), std::move(memories), dialect.configuration);
-      if (!made) continue;
-      const auto part = std::make_shared<const Part>(std::move(*made));
-      batch.drafts.push_back(
-          {.part = part, .traits = traits_of(part->module), .as_parent = [part, configuration = dialect.configuration] {
-             return as_lit_test({ir::Code(part->module), configuration});
-           }});
+      Written made = make();
+      if ((random.is_ordinary() && !is_ordinary(made.module)) || !texts.insert(made.module.text()).second) continue;
+      const auto part = std::make_shared<const Part>(
+          std::move(made.module), [seed = random.next()](const ir::Module& own) { return draw_memories(own, seed); },
+          dialect.configuration);
+      const auto as_parent = [part, configuration = dialect.configuration, lineage = std::move(made.lineage)] {
+        return as_lit_test({ir::Code(part->module), configuration}) + lineage;
+      };
+      batch.drafts.push_back({.part = part, .traits = traits_of(part->module), .as_parent = as_parent});
     }
     return batch;
   }

@@ -146,7 +146,7 @@ class IntrinsicSource : public TileSource {
     dialect.scalable = form.signature().contains([](Type type) { return type.scalable; });
     dialect.intrinsics = {form.name};
     dialect.processor = setup_.intrinsics->processor(dialect.configuration);
-    const std::optional<Part> bare = part_of(draw_around(call, dialect, true, random), dialect, random.next());
+    const std::optional<Part> bare = defined_part_of(draw_around(call, dialect, true, random), dialect, random.next());
     if (!bare || !setup_.intrinsics->is_right(*bare, dialect.configuration)) return std::nullopt;
     const bool is_exact = std::ranges::any_of(setup_.targets, &Target::is_exact);
     if (!is_exact && random.percent(chance::kIntrinsicThroughOpt)) dialect.configuration.opt = {"-O2"};

@@ -15,6 +15,7 @@ size_t Arrays::size_for(Walk walk, int stride) const {
   const size_t inner = counters.back().bound, outer = counters.size() > 1 ? counters[counters.size() - 2].bound : 1;
   switch (walk) {
     case Walk::by_parameter: return inner * kMostStride * stride + kReach;
+    case Walk::cyclic:
     case Walk::by_table: return kTable * stride + kReach;
     case Walk::bumped: return all * stride + kReach;
     case Walk::rows:
@@ -31,7 +32,9 @@ Arrays::Array Arrays::draw_array(Type element, int stride) {
                                         {Walk::backward, 10},
                                         {Walk::by_parameter, 4},
                                         {Walk::by_table, 7},
-                                        {Walk::halved, 2},
+                                        {Walk::halved, 3},
+{Walk::cyclic, 6},
+{Walk::clamped, 4},
                                         {Walk::bumped, 9},
                                         {Walk::rows, 60 * nested},
                                         {Walk::columns, 15 * nested},
@@ -57,7 +60,14 @@ Value Arrays::index_in(const Array& array) {
       const Value table = k_.array(Type::integer(k_.random.pick({8, 16, 32, 32})), inner.bound);
       return k_.convert(k_.with(and_, k_.load(k_.element(table, index)), kTable - 1), index.type, false);
     }
-    case Walk::halved: return k_.with(lshr, index, 1);
+    case Walk::halved: return k_.random.coin() ? k_.with(lshr, index, k_.random.between(1, 2)) : k_.with(udiv, index, 3);
+    case Walk::cyclic: {
+      const int period = k_.random.pick({2, 2, 3, 4, 4, 4, 5, 8, 16});
+      return (period & (period - 1)) == 0 ? k_.with(and_, index, period - 1) : k_.with(urem, index, period);
+    }
+    case Walk::clamped:
+      return k_.random.coin() ? k_.extreme(smax, k_.with(Op::add, index, -1, flags), number(index.type, 0))
+                              : k_.extreme(smin, index, k_.count(index.type, inner.bound - 1));
     case Walk::rows: return k_.apply(Op::add, {k_.with(mul, other(), inner.bound, flags), index}, flags);
     case Walk::columns: {
       const Value column = k_.with(mul, index, counters.size() > 1 ? outer.bound : 1, flags);

@@ -61,7 +61,9 @@ void write_counted(KernelWriter& k, int most, bool is_innermost, const std::func
   const bool is_signed = k.random.percent(chance::kSignedInduction), goes_down = k.random.percent(chance::kCountDown),
              is_inclusive = !goes_down && k.random.percent(chance::kInclusiveEnd);
   const int step = !goes_down && k.random.percent(chance::kLongStep) ? k.random.between(2, 4) : 1;
-  const auto [high, highest] = draw_end(k, type, type.bits == 8 ? std::min(most, 120) : most);
+  // As where an `int` counts up to a `size_t`.
+  const Type compared = !goes_down && k.random.percent(chance::kEndIsWider) ? kOffset : type;
+  const auto [high, highest] = draw_end(k, compared, type.bits == 8 ? std::min(most, 120) : most);
   const Value low = !k.random.percent(chance::kLateStart) ? number(type, 0)
                     : k.random.coin()                     ? k.count(type, 5)
                                                           : number(type, std::min(k.random.between(1, 3), highest - 1));
@@ -69,13 +71,13 @@ void write_counted(KernelWriter& k, int most, bool is_innermost, const std::func
       is_inclusive ? (is_signed ? Predicate::sle : Predicate::ule) : (is_signed ? Predicate::slt : Predicate::ult);
   const Predicate test = step == 1 && !is_inclusive && k.random.coin() ? Predicate::ne : before;
   const ir::Flags flags = is_signed ? ir::kNoSignedWrap : !goes_down && k.random.coin() ? ir::kNoUnsignedWrap : 0U;
-  const Value enters = low.is_local() || high.is_local() ? k.apply(before, {low, high}) : number(kBit, 1);
+  const Value enters = low.is_local() || high.is_local() ? k.apply(before, {k.convert(low, compared, is_signed), high}) : number(kBit, 1);
   write_rounds(k, enters, goes_down ? high : low, is_innermost, [&, end = high, bound = highest + 1](const Value& now) {
     const Value index = goes_down ? k.with(Op::add, now, -1, flags) : now;
     body({type.bits < 32 ? k.convert(index, kWord, is_signed) : index, bound, is_signed});
     if (goes_down) return std::pair(index, k.apply(test, {low, index}));
     const Value next = k.with(Op::add, now, step, flags);
-    return std::pair(next, k.apply(test, {next, end}));
+    return std::pair(next, k.apply(test, {k.convert(next, compared, is_signed), end}));
   });
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 #include "generator/functions/kernel_writer.hpp"
 
-// The source `loops`: scalar loops as a front end emits them, for the vectorizers and the loop passes.
+// The source `loops`: loops as a front end emits them, for the vectorizers and the loop passes.
 namespace convfuzz::loops {
 
 using namespace functions;
@@ -37,6 +37,8 @@ class Arrays {
     by_parameter,
     by_table,
     halved,
+    cyclic,
+    clamped,
     bumped,
     rows,
     columns,
@@ -100,6 +102,11 @@ class Body {
 
 /// One statement that carries a value from round to round. In reductions.cpp.
 void write_reduction(Body& body);
+/// The operation by which terms of that type are gathered.
+Op draw_fold(Type type, Dice random);
+
+/// In vectors.cpp.
+void write_vector_loop(KernelWriter& k);
 
 // In nests.cpp.
 void write_window(KernelWriter& k);

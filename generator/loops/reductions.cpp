@@ -46,7 +46,7 @@ Value fold(Body& body) {
   KernelWriter& k = body.k;
   const Type from = body.draw_type(), type = draw_sum_type(from, k.random);
   const Writer::Variable sum = body.result(draw_start(k, type));
-  const Op usual = k.random.pick(type.is_float() ? kFloatFolds : kIntegerFolds);
+  const Op usual = draw_fold(type, k.random);
   // C computes on narrow integers in `int`.
   const Type wide = type.is_integer() && type.bits < 32 && k.random.coin() ? kWord : type;
   Value value = k.convert(k.get(sum), wide, k.random.coin());
@@ -113,6 +113,8 @@ Value recur(Body& body) {
 }
 
 }  // namespace
+
+Op draw_fold(Type type, Dice random) { return random.pick(type.is_float() ? kFloatFolds : kIntegerFolds); }
 
 void write_reduction(Body& body) {
   KernelWriter& k = body.k;

@@ -13,6 +13,10 @@ std::optional<Value> write(KernelWriter& k) {
     k.random.percent(chance::kSoftmaxNest) ? write_softmax(k) : write_window(k);
     return std::nullopt;
   }
+  if (k.random.percent(chance::kVectorLoop)) {
+    write_vector_loop(k);
+    return std::nullopt;
+  }
   Body body(k);
   if (k.random.percent(chance::kPlainLoop)) {
     body.write_plain_loop();

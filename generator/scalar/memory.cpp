@@ -34,6 +34,10 @@ Value Program::nearby(Type type) {
 }
 
 Value Program::indexed(Type type) {
+  if (type.bits <= 16 && k.random.percent(chance::kByteAsIndex)) {
+    const Value middle = k.element(k.array(type, 256), number(kOffset, 128));
+    return k.element(middle, as_index(leaf(kByte), true));
+  }
   const int mask = k.random.pick({1, 3, 7, 15}), scale = k.random.pick({1, 1, 2, 3, 4, 5}),
             start = k.random.pick({0, 0, 1, 2, 33});
   const Value base = k.array(type, mask * scale + start + 1);
@@ -47,7 +51,11 @@ Value Program::indexed(Type type) {
     return k.element(k.element(base, number(kOffset, mask + start)), below);
   }
   index = k.with(Op::add, k.with(mul, index, scale), start, k.random.coin() ? ir::kNoSignedWrap : 0U);
-  return k.element(base, k.convert(index, kOffset, k.random.coin()));
+  return k.element(base, as_index(index, k.random.coin()));
+}
+
+Value Program::as_index(const Value& value, bool with_sign) {
+  return with_sign && k.random.percent(chance::kIndexStaysNarrow) ? value : k.convert(value, kOffset, with_sign);
 }
 
 void Program::access() {
@@ -75,7 +83,8 @@ static std::vector<int> draw_piece_order(int count, Dice random) {
 void Program::store_pieces() {
   const Type piece = Type::integer(k.random.pick({8, 8, 16, 32}));
   const int count = std::min(k.random.pick({2, 2, 4, 4, 8}), 64 / piece.bits);
-  const Value whole = leaf(Type::integer(piece.bits * count)), base = nearby(piece);
+  const int unused = k.random.percent(chance::kBitField) ? k.random.between(1, piece.bits - 1) : 0;
+  const Value whole = leaf(Type::integer(piece.bits * count - unused)), base = nearby(piece);
   const std::vector<int> order = draw_piece_order(count, k.random);
   for (int at = 0; at < count; ++at) {
     const Value value = k.convert(k.with(lshr, whole, order[at] * piece.bits), piece, false);

@@ -37,6 +37,8 @@ class Program {
   Value nearby(Type type);
   /// `&array[x & mask]` in one of the forms that addressing modes take.
   Value indexed(Type type);
+  /// An index that is left narrow has its sign extended by the address.
+  Value as_index(const Value& value, bool with_sign);
   void access();
   void store_pieces();
   void load_pieces();

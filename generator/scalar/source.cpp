@@ -23,14 +23,16 @@ Value Program::leaf(Type type) {
     const Value earlier = k.visible[k.visible.size() - 1 - back];
     return k.convert(earlier, type, k.random.coin());
   }
+  if (type != kBit && !tile::is_plain_in_memory(type)) return k.convert(leaf(draw_integer()), type, false);
   const bool is_loaded = tile::is_plain_in_memory(type) && k.random.percent(chance::kLeafIsLoaded);
   return k.visible.emplace_back(is_loaded ? k.load(nearby(type), 1) : k.scalar(type));
 }
 
 Value Program::expression() {
-  const Type first = !k.visible.empty() && tile::is_plain_in_memory(k.visible.back().type) && k.random.coin()
-                         ? k.visible.back().type
-                         : draw_type();
+  const bool goes_on = !k.visible.empty() && tile::is_plain_in_memory(k.visible.back().type) && k.random.coin();
+  const Type first = goes_on                               ? k.visible.back().type
+                     : k.random.percent(chance::kBitField) ? Type::integer(k.random.between(2, 63))
+                                                           : draw_type();
   const Formula formula = Formula::draw(k.dialect, k.random, first, k.random.pick({1, 1, 2, 2, 3, 4}));
   return formula.write(
       k, [&](size_t, Type type) { return leaf(type); }, &k.visible);

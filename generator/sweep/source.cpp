@@ -95,7 +95,8 @@ std::optional<Draft> draft_of(const Item& item, tile::Dialect dialect, Dice rand
   builder.output(item.second != nullptr ? item.second->write(builder, value) : value);
   std::optional<Draft> draft =
       tile::draft_of(builder.finish(), std::make_shared<const tile::Dialect>(dialect), random.next());
-  if (draft) draft->is_given = true;
+  if (!draft || draft->part->trials().empty()) return std::nullopt;
+  draft->is_given = true;
   return draft;
 }
 

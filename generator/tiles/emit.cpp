@@ -104,17 +104,23 @@ std::vector<std::string> draw_memories(const Tile& tile, const Dialect& dialect,
   return memories;
 }
 
-std::optional<Part> part_of(const Tile& tile, const Dialect& dialect, uint64_t seed) {
+Part part_of(const std::shared_ptr<const Tile>& tile, const std::shared_ptr<const Dialect>& dialect, uint64_t seed) {
   constexpr size_t trials = 8;
   static const ir::Name name("@tile");
-  if (tile.steps.empty()) return std::nullopt;
   ir::Module module;
-  emit(tile, dialect, name, module);
-  std::optional<Part> part = make_part(std::move(module), draw_memories(tile, dialect, seed, trials),
-                                       dialect.configuration, dialect.processor);
+  emit(*tile, *dialect, name, module);
+  Part part(
+      std::move(module), [=](const ir::Module&) { return draw_memories(*tile, *dialect, seed, trials); },
+      dialect->configuration, dialect->processor);
   // One that needs a helper for 16-bit floats keeps its whole function from being run.
-  if (part) part->may_share_function = !dialect.short_float;
+  part.may_share_function = !dialect->short_float;
   return part;
+}
+
+std::optional<Part> defined_part_of(const Tile& tile, const Dialect& dialect, uint64_t seed) {
+  if (tile.steps.empty()) return std::nullopt;
+  Part part = part_of(std::make_shared<const Tile>(tile), std::make_shared<const Dialect>(dialect), seed);
+  return part.trials().empty() ? std::nullopt : std::optional(std::move(part));
 }
 
 }  // namespace convfuzz::tile

@@ -53,13 +53,13 @@ void move_to(Dialect& dialect, const Configuration& configuration, const Tile& t
 }  // namespace
 
 std::optional<Draft> draft_of(Tile made, const std::shared_ptr<const Dialect>& dialect, uint64_t seed) {
-  std::optional<Part> part = part_of(made, *dialect, seed);
-  if (!part) return std::nullopt;
+  if (made.steps.empty()) return std::nullopt;
   const auto tile = std::make_shared<const Tile>(std::move(made));
-  Draft draft{.traits = traits_of(part->module),
+  const auto part = std::make_shared<const Part>(part_of(tile, dialect, seed));
+  Draft draft{.part = part,
+              .traits = traits_of(part->module),
               .is_portable = std::ranges::count(tile->steps, ir::Op::target_intrinsic, &ir::Instruction::op) == 0,
               .is_costly = is_costly(*tile)};
-  draft.part = std::make_shared<const Part>(std::move(*part));
   draft.as_parent = [=] {
     Dialect bare = *dialect;
     bare.setting = {};
@@ -107,12 +107,14 @@ Dialect TileSource::dialect_for(size_t target, int version, Dice random) const {
 Batch TileSource::batch_of(const Dialect& dialect, size_t count, Dice random, const std::function<Tile()>& make) const {
   const auto shared = std::make_shared<const Dialect>(dialect);
   Batch batch{.configurations = {dialect.configuration}, .version = dialect.version};
+  std::vector<Tile> made;
   for (size_t tries = 0; batch.drafts.size() < count && tries < 2 * count; ++tries) {
     Tile tile = make();
     if (random.is_ordinary() && !std::ranges::all_of(tile.steps, [](const auto& step) { return is_ordinary(step); }))
       continue;
     if (is_costly(tile) && !random.percent(chance::kKeepCostlyTile)) continue;
-    if (auto draft = draft_of(std::move(tile), shared, random.next())) batch.drafts.push_back(std::move(*draft));
+    if (std::ranges::count(made, tile.steps, &Tile::steps) > 0) continue;
+    if (auto draft = draft_of(made.emplace_back(std::move(tile)), shared, random.next())) batch.drafts.push_back(std::move(*draft));
   }
   if (!dialect.is_portable() || !dialect.operations.empty() || dialect.processor) return batch;
   // Making a tile takes a good part of the time that compiling it does, so other CPUs get it too.
@@ -158,8 +160,13 @@ Batch TileSource::mutate(std::string_view parent, std::string_view partner, Dice
       chosen.opt = own.opt;
       move_to(dialect, chosen, first);
     }
-    if (fits(first, dialect))
-      return batch_of(dialect, kMutantsInBatch, random, [&] { return tile::mutate(first, second, dialect, random); });
+    if (!fits(first, dialect)) continue;
+    // The less a kernel has beside what reaches a focus, the likelier its own mutants are to differ in that.
+    const std::vector<Tile> simpler = random.stays_close() ? simplifications(first, dialect) : std::vector<Tile>();
+    return batch_of(dialect, kMutantsInBatch, random, [&] {
+      if (!simpler.empty() && random.percent(chance::kSimplerNearFocus)) return random.pick(simpler);
+      return tile::mutate(first, second, dialect, random);
+    });
   }
   return draw(random);
 }

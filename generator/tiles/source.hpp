@@ -4,7 +4,7 @@
 
 namespace convfuzz::tile {
 
-/// Nothing when no call of the tile is defined.
+/// Nothing for a tile without steps.
 std::optional<Draft> draft_of(Tile made, const std::shared_ptr<const Dialect>& dialect, uint64_t seed);
 
 /// The source `tiles`: free dataflow, and tiles cut out of cases. For a target that the user has files for, it keeps to

@@ -65,7 +65,9 @@ void emit(const Tile& tile, const Dialect& dialect, ir::Name name, ir::Module& m
 /// Contents for its memory, each in another style. All have one size, a multiple of 64.
 std::vector<std::string> draw_memories(const Tile& tile, const Dialect& dialect, uint64_t seed, size_t count);
 
-/// The tile with what the interpreter says of it. Nothing when that finds no defined call.
-std::optional<Part> part_of(const Tile& tile, const Dialect& dialect, uint64_t seed);
+/// The tile with inputs from that seed. It must have a step.
+Part part_of(const std::shared_ptr<const Tile>& tile, const std::shared_ptr<const Dialect>& dialect, uint64_t seed);
+/// Nothing when the interpreter finds no defined call.
+std::optional<Part> defined_part_of(const Tile& tile, const Dialect& dialect, uint64_t seed);
 
 }  // namespace convfuzz::tile

@@ -84,6 +84,18 @@ TEST(Catalogue, BlameOutweighsTheOperations) {
   EXPECT_TRUE(joins(known, blamed(kNarrowedSum, {"21", {7, 8, 9}})));
 }
 
+TEST(Catalogue, ABugOfOptIsOneOnAllTargetsAndNeverOneOfLlc) {
+  std::string lanes;
+  for (int lane = 0; lane < kBloatedForOpt; ++lane) lanes += fmt::format("  %r{} = trunc i64 %a to i8\n", lane);
+  Cause on_x86 = cause(kWrong, {.opt = {"-passes=slp-vectorizer"}}, lanes), on_arm = on_x86;
+  EXPECT_FALSE(joins(cause(kWrong, kPlainX86, kNarrowing), on_x86));
+  on_arm.arch = Arch::aarch64;
+  on_arm.blame = on_x86.blame = {"22", {1, 2, 3}};
+  EXPECT_TRUE(joins(on_x86, on_arm));
+  on_arm.setting.optimized = on_x86.setting.optimized = false;
+  EXPECT_FALSE(joins(on_x86, on_arm));
+}
+
 TEST(Catalogue, AMessageOnAnOlderVersionIsTheSameBug) {
   Cause hang = cause(kEndless, kPlainArm, kNarrowing);
   hang.aliases = {kWiden};

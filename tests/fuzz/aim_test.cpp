@@ -36,13 +36,39 @@ TEST(Aim, ARouteThatNeverMeetsTheFocusGetsLittleButSomething) {
   Random random(1);
   Aim aim({});
   const Configuration x86, arm{.triple = default_triple(Arch::aarch64)};
-  EXPECT_EQ(aim.share_to_test(arm), 1);
-  for (uint32_t kernel = 0; kernel < 500; ++kernel) {
-    aim.note({x86, {kernel % 20}}, named("x86"), random);
-    aim.note({arm}, named("arm"), random);
+  std::map<Arch, int> kernels;
+  for (uint32_t turn = 0; turn < 2000; ++turn) {
+    for (const Configuration& route : {x86, arm}) {
+      if (!aim.is_due(route)) continue;
+      ++kernels[route.arch()];
+      aim.note({route, route == x86 ? std::vector{turn % 20} : std::vector<uint32_t>(), {}, true, 0.01}, nullptr, random);
+    }
   }
-  EXPECT_EQ(aim.share_to_test(x86), 1);
-  EXPECT_THAT(aim.share_to_test(arm), testing::AllOf(testing::Gt(0), testing::Lt(0.2)));
+  EXPECT_EQ(kernels[Arch::x86], 2000);
+  EXPECT_THAT(kernels[Arch::aarch64], testing::AllOf(testing::Gt(40), testing::Lt(200)));
+}
+
+TEST(Aim, WhatRunsOnlyWithAChangeIsFavouredWhereverItLies) {
+  Random random(1);
+  Aim aim(std::array{7U});
+  aim.note({.blocks = {5000}}, named("apart"), random);
+  aim.note({.blocks = {7, 6000}}, named("follows"), random);
+  for (int kernel = 0; kernel < 2000; ++kernel) aim.note({.blocks = {7}}, named("at"), random);
+  std::map<std::string, int> chosen;
+  for (int turn = 0; turn < 1000; ++turn) ++chosen[aim.choose(random)->text];
+  EXPECT_GT(chosen["follows"], 10 * chosen["apart"]);
+}
+
+TEST(Aim, OneSightingAfterOptEndsTheShortcut) {
+  Random random(1);
+  Aim aim({});
+  aim.note({}, nullptr, random);
+  EXPECT_FALSE(aim.is_within_opt());
+  aim.note({.blocks = {1}, .is_in_llc = false}, nullptr, random);
+  aim.note({}, nullptr, random);
+  EXPECT_TRUE(aim.is_within_opt());
+  aim.note({.blocks = {2}}, nullptr, random);
+  EXPECT_FALSE(aim.is_within_opt());
 }
 
 }  // namespace

@@ -55,7 +55,7 @@ TEST(Sources, EachDrawsKernelsAndMutatesItsOwn) {
       EXPECT_NE(draft.whole.has_value(), draft.part != nullptr) << kind.name;
       texts.insert(draft.as_parent());
     }
-    EXPECT_GE(texts.size(), mutants.drafts.size() / 2) << kind.name;
+    EXPECT_GT(texts.size(), mutants.drafts.size() / 2) << kind.name;
   }
 }
 

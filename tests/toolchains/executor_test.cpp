@@ -23,7 +23,8 @@ entry:
 }}
 )",
                                                    type, body, others));
-  Part part = make_part(module, {std::string(64, '\1'), std::string(64, '\3')}, configuration).value();
+  const auto memories = [](const ir::Module&) { return std::vector{std::string(64, '\1'), std::string(64, '\3')}; };
+  Part part(module, memories, configuration);
   part.may_share_function = others.find("define") == std::string_view::npos;
   return part;
 }
@@ -76,7 +77,8 @@ ir=$(cat)
 TEST_F(Executing, OneBadPartCostsTheOthersNothing) {
   configuration = {.triple = "aarch64-linux-gnu"};
   Part wrong = square();
-  wrong.trials[1].after[0] ^= 1;
+  ASSERT_EQ(wrong.trials().size(), 2);
+  wrong.module = part_with(configuration, "<4 x i32>", "%r = add <4 x i32> %a, %a").module;
   const std::string reduce =
       "<1 x i32> @llvm.experimental.vector.partial.reduce.add.v1i32.v1i32(<1 x i32> %a, <1 x i32> %a)";
   const Part fatal =
@@ -171,7 +173,7 @@ class ExecutingTiles : public Executing {
     configuration = dialect.configuration;
     std::vector<Part> parts;
     for (int seed = 0; seed < count; ++seed) {
-      if (auto part = tile::part_of(draw(), dialect, seed)) parts.push_back(std::move(*part));
+      if (auto part = tile::defined_part_of(draw(), dialect, seed)) parts.push_back(std::move(*part));
     }
     const std::vector<std::string> all = fates(parts, 8, llvm(22));
     EXPECT_LE(failures.size(), most) << as_lit_test(failures.front().kernel);

@@ -49,6 +49,7 @@ class FakeExaminer : public Examiner {
     if (text.starts_with("stubborn") && attempt == 0) return {Conclusion::Kind::put_off};
     if (text.starts_with("artefact")) return {Conclusion::Kind::dismissed};
     if (text.starts_with("flaky")) return {Conclusion::Kind::doubtful};
+    if (text.starts_with("again")) return {Conclusion::Kind::known, "again"};
     return {Conclusion::Kind::found, text};
   }
 
@@ -181,6 +182,27 @@ TEST_F(Triage, KeepsToItsBudgetAndLeavesEveryNewSignatureToTheNextJob) {
   drain(next);
   EXPECT_EQ(std::set(fake.investigated.begin(), fake.investigated.end()).size(), 300);
   EXPECT_THAT(waiting(), IsEmpty());
+}
+
+TEST_F(Triage, NewWrongCodeDoesNotWaitForABudgetThatCrashesHaveSpent) {
+  TriageQueue queue = make_queue();
+  for (char letter = 'A'; letter <= 'Z'; ++letter) queue.add(fake.incident(fmt::format("boom_{0} {0}", letter)));
+  drain(queue);
+  ASSERT_THAT(waiting(), testing::Not(IsEmpty()));
+  queue.add(fake.incident("wrong A"));
+  drain(queue);
+  EXPECT_THAT(fake.investigated, testing::Contains("wrong A"));
+}
+
+TEST_F(Triage, AMessageThatKeepsLeadingToAKnownFindingGoesLast) {
+  TriageQueue queue = make_queue({.is_gate = true});
+  for (const char* text : {"again A", "again B", "again C", "boom DEFGHIJKLM", "boom NOPQRSTUVW", "boom XYZ"}) {
+    Incident incident = fake.incident(text);
+    incident.simpler = nullptr;
+    queue.add(std::move(incident));
+  }
+  drain(queue);
+  EXPECT_THAT(std::vector(fake.investigated.begin() + 4, fake.investigated.end()), ElementsAre("again B", "again C"));
 }
 
 TEST_F(Triage, BoundsWhatLooksAlikeButNotInAGate) {

@@ -29,6 +29,19 @@ std::map<std::string, CompiledFunction> read_parts(std::string_view object) {
   return parts;
 }
 
+/// The same for what `opt` has printed.
+std::map<std::string, CompiledFunction> read_optimized_parts(std::string_view text) {
+  std::map<std::string, CompiledFunction> parts;
+  for (size_t start = 0; (start = text.find("\ndefine ", start)) != std::string_view::npos;) {
+    const size_t name = text.find('@', start) + 1;
+    start = text.find("\n}", name);
+    const std::string_view function = text.substr(name, start - name);
+    parts[owner_of(std::string(function.substr(0, function.find('('))))] += {
+        .digest = std::hash<std::string_view>()(function), .size = static_cast<int>(std::ranges::count(function, '\n'))};
+  }
+  return parts;
+}
+
 void note_code(Executor::Result& result, CompiledFunction code) {
   result.opcodes = std::move(code.opcodes);
   result.digest = code.digest;
@@ -38,7 +51,9 @@ void note_code(Executor::Result& result, CompiledFunction code) {
 /// Moves the hits of watched blocks to a result.
 void take_watched(std::vector<uint32_t>& hits, Executor::Result& result) {
   for (const uint32_t hit : hits) {
-    if (protocol::is_watched_hit(hit)) result.watched.push_back(hit - protocol::kWatchedHit);
+    if (!protocol::is_watched_hit(hit)) continue;
+    result.watched.push_back(hit & ~(protocol::kWatchedHit | protocol::kHitInOpt));
+    result.is_watched_in_llc = result.is_watched_in_llc || (hit & protocol::kHitInOpt) == 0;
   }
   std::erase_if(hits, protocol::is_watched_hit);
   std::ranges::sort(result.watched);
@@ -54,13 +69,13 @@ bool concerns_object(const Execution& run) {
 
 }  // namespace
 
-Outcome Executor::compile(const Kernel& kernel, double allowance, const char* watch) {
+Outcome Executor::compile(const Kernel& kernel, Emit emit, double allowance, const char* watch) {
   on_phase(Phase::packing);
   const double seconds =
       patience_ * (kernel.configuration.opt.empty() ? kAllowedToStart + allowance
                                                     : 2 * kAllowedToStart + kAllowedWithOpt * allowance);
   Outcome outcome =
-      tools_.compile(toolchain_, {.kernel = kernel, .emit = Emit::object, .watch = watch}, limits_.at_most(seconds));
+      tools_.compile(toolchain_, {.kernel = kernel, .emit = emit, .watch = watch}, limits_.at_most(seconds));
   on_phase(outcome.verdict == Verdict::hang ? Phase::timing_out : Phase::compiling);
   return outcome;
 }
@@ -79,7 +94,7 @@ Execution Executor::execute(std::string_view object, const Kernel& kernel, std::
 
 Executor::Result Executor::run(const Kernel& whole) {
   const double start = now();
-  Result result{compile(whole, kAllowedInWhole * whole.ir.facts().instructions, "")};
+  Result result{compile(whole, Emit::object, kAllowedInWhole * whole.ir.facts().instructions, "")};
   Outcome& outcome = result.outcome;
   result.new_blocks = tools_.take_hits(toolchain_);
   take_watched(result.new_blocks, result);
@@ -108,19 +123,31 @@ std::vector<Executor::Result> Executor::run(std::span<const Part* const> parts, 
 }
 
 void Executor::run_parts(Indices indices, size_t in_function) {
-  std::erase_if(indices, [&](size_t index) { return !is_wanted(index); });
+  const bool runs_all = !is_worth_running && !ends_after_opt;
+  std::erase_if(indices, [&](size_t index) { return !is_wanted(index) || (runs_all && parts_[index]->trials().empty()); });
   if (indices.empty()) return;
   Attempt attempt{.pack = {parts_, indices, in_function}, .start = now()};
   attempt.kernel = {attempt.pack.code(), configuration_};
   attempt.compiled =
-      compile(attempt.kernel, kAllowedInPart * attempt.kernel.ir.facts().instructions, protocol::kMarkOwners);
+      compile(attempt.kernel, ends_after_opt ? Emit::ir : Emit::object, kAllowedInPart * attempt.kernel.ir.facts().instructions, protocol::kMarkOwners);
   credit_blocks(attempt.pack);
   if (attempt.compiled.verdict != Verdict::ok) return find_failing_compile(attempt, std::move(indices), in_function);
   if (wants_opcodes) {
-    auto compiled = read_parts(attempt.compiled.output);
+    auto compiled = (ends_after_opt ? read_optimized_parts : read_parts)(attempt.compiled.output);
     for (const size_t index : indices) note_code(results_[index], std::move(compiled[Pack::name_of(index)]));
   }
-  make_calls(attempt, indices, in_function);
+  if (const Indices called = choose_calls(std::move(indices)); !called.empty()) make_calls(attempt, called, in_function);
+}
+
+Executor::Indices Executor::choose_calls(Indices indices) {
+  std::erase_if(indices, [&](size_t index) {
+    Result& result = results_[index];
+    result.is_passed_over = ends_after_opt || (is_worth_running && !is_worth_running(index, result));
+    if (result.is_passed_over) result.outcome = {};
+    return result.is_passed_over || parts_[index]->trials().empty();
+  });
+  on_phase(Phase::packing);
+  return indices;
 }
 
 void Executor::credit_blocks(const Pack& pack) {
@@ -164,6 +191,8 @@ void Executor::credit_blocks(const Pack& pack) {
 void Executor::fail(const Attempt& attempt, const Pack::Function& function, Failure failure, const Indices& suspects) {
   failure.lost_seconds = failure.outcome.verdict == Verdict::wrong ? 0 : now() - attempt.start;
   if (function.members.size() == 1) {
+    // It has been compiled before the interpreter was asked, and is nothing that a user would write.
+    if (parts_[function.members.front()]->trials().empty()) return static_cast<void>(++failures_);
     failure.part = function.members.front();
     results_[*failure.part].outcome = failure.outcome;
     failure.watched = results_[*failure.part].watched;
@@ -272,7 +301,7 @@ void Executor::make_calls(Attempt& attempt, const Indices& members, size_t in_fu
         std::ranges::find_if(pack.functions(), [&](const Pack::Function& other) { return has(other.members, member); });
     Kernel program = pack.program_of(*function, configuration_, member, wrong[at].value_or(0));
     // A fault does not say which trial it came of.
-    for (size_t trial = 1; !has_ended && trial < parts_[member]->trials.size(); ++trial) {
+    for (size_t trial = 1; !has_ended && trial < parts_[member]->trials().size(); ++trial) {
       if (program.harness && tools_.screen(toolchain_, program, limits_.at_most(2 * patience_)).failed()) break;
       program = pack.program_of(*function, configuration_, member, trial);
     }

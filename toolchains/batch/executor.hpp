@@ -10,10 +10,12 @@ namespace convfuzz {
 class Executor {
  public:
   struct Result {
-    Outcome outcome{Verdict::unsupported};  ///< It stays so for a part that was withdrawn.
+    Outcome outcome{Verdict::unsupported};  ///< It stays so for a part that was withdrawn, or is undefined.
     std::vector<uint32_t> opcodes;          ///< Of a kernel that had a function to itself.
     std::vector<uint32_t> new_blocks;       ///< Those of libLLVM that it was the first to run.
     std::vector<uint32_t> watched;          ///< The watched ones that it has run, each once.
+    bool is_watched_in_llc = false;         ///< Some of those ran after `opt`.
+    bool is_passed_over = false;            ///< It compiles, and was not to be run.
     uint64_t digest = 0;                    ///< Of its machine code, where there are opcodes; see CompiledFunction.
     int size = 0;
     std::optional<Kernel> covering;  ///< What runs those blocks again, if there are any.
@@ -41,6 +43,10 @@ class Executor {
   std::function<void(Phase)> on_phase = [](Phase) {};
   /// Is asked about each part before each compile. One that is no longer wanted is withdrawn.
   std::function<bool(size_t part)> is_wanted = [](size_t) { return true; };
+  /// If set, it is asked about each part that has compiled. Otherwise all are run.
+  std::function<bool(size_t part, const Result&)> is_worth_running;
+  /// Parts only go through `opt`. Their digests and sizes are then those of its IR.
+  bool ends_after_opt = false;
   size_t most_in_function = 1;
   bool wants_opcodes = false;  ///< Of parts.
 
@@ -54,9 +60,11 @@ class Executor {
     double start = 0;
   };
 
-  Outcome compile(const Kernel& kernel, double allowance, const char* watch);
+  Outcome compile(const Kernel& kernel, Emit emit, double allowance, const char* watch);
   Execution execute(std::string_view object, const Kernel& kernel, std::string* outputs);
   void run_parts(Indices indices, size_t in_function);
+  /// Those of the compiled parts that are to be run.
+  Indices choose_calls(Indices indices);
   void credit_blocks(const Pack& pack);
   void find_failing_compile(const Attempt& attempt, Indices indices, size_t in_function);
   /// False when the object cannot be run as it is, and its parts have been dealt with in other ways.

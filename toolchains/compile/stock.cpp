@@ -65,6 +65,10 @@ Outcome compile_stock(const Toolchain& toolchain, const Job& job, Limits limits,
   return outcome;
 }
 
+Outcome try_reading(const Toolchain& toolchain, const Kernel& kernel, Limits limits) {
+  return compile_stock(toolchain, {{kernel.ir, {.triple = kernel.configuration.triple, .level = 0}}}, limits);
+}
+
 std::optional<std::string> lacks(const Toolchain& toolchain, const Kernel& kernel) {
   std::optional<std::string> missing = toolchain.lacks(kernel.configuration);
   if (missing || !kernel.ir.facts().names_a_target()) return missing;

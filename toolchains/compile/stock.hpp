@@ -29,6 +29,8 @@ Outcome compile_stock(const Toolchain& toolchain, const Job& job, Limits limits,
 /// Runs the `opt` stage alone. The output is IR text.
 Outcome optimize_stock(const Toolchain& toolchain, const Job& job, Limits limits,
                        const ToolRunner& runner = run_afresh);
+/// Compiles its IR in the quickest way, which is `rejected` if that toolchain cannot read it.
+Outcome try_reading(const Toolchain& toolchain, const Kernel& kernel, Limits limits);
 /// What the kernel's flags or attributes ask for that the toolchain does not know, or nothing.
 std::optional<std::string> lacks(const Toolchain& toolchain, const Kernel& kernel);
 /// Turns an outcome into `unsupported` where the toolchain only lacks something that the kernel uses.

@@ -170,7 +170,7 @@ void on_trap(int signal, siginfo_t* info, void* raw_context) {
     if (lifted.size() < kMostLifted) lifted.push_back(block);
     if (stage == Stage::warming_up) return;
     if (std::exchange(state, protocol::kWatchedSeen) == protocol::kWatchedUnseen) record(block);
-    return record(block + protocol::kWatchedHit);
+    return record(block + protocol::kWatchedHit + (stage == Stage::optimizing ? protocol::kHitInOpt : 0));
   }
   removed_here[block] = protocol::kSeen;
   if (is_tracing) return is_paused ? void() : record(block);
@@ -266,6 +266,9 @@ void trace_stack(std::span<void* const> frames) {
   }
 }
 
-void enter(Stage next) { stage = next; }
+void enter(Stage next) {
+  stage = next;
+  replant_watched();
+}
 
 }  // namespace convfuzz::worker

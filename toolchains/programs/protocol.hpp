@@ -57,9 +57,10 @@ constexpr const char* kUnreadableOutput = "opt writes IR that llc cannot read";
 /// The shared map has a byte for each block: 0, or which stage ran it first.
 constexpr uint8_t kSeen = 1;
 constexpr uint8_t kSeenInOpt = 2;
-/// Or it says that the block is watched: it then fires for each owner anew, as a hit with kWatchedHit added.
+/// Or it says that the block is watched: it then fires for each owner anew, as a hit with kWatchedHit added, and in
+/// `opt` kHitInOpt too.
 constexpr uint8_t kWatchedUnseen = 3, kWatchedSeen = 4;
-constexpr uint32_t kWatchedHit = 1 << 30;
+constexpr uint32_t kWatchedHit = 1 << 30, kHitInOpt = 1 << 29;
 constexpr bool is_watched_hit(uint32_t hit) { return hit >> 30 == 1; }
 
 /// The blocks that a worker has been the first to run, since the parent last emptied this.

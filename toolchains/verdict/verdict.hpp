@@ -68,6 +68,10 @@ struct Outcome {
   /// Makes the execution a part of the outcome of the compile.
   void record(const Execution& run);
   Signature signature() const;
+  /// Any two crashes are alike, since where one shows depends on the build and on what the heap holds.
+  bool fails_like(const Signature& other) const {
+    return signature() == other || (verdict == Verdict::crash && other.kind == Signature::Kind::crash);
+  }
   /// One line for people: "segmentation fault in llvm::SelectionDAG::Combine".
   std::string summary() const;
 };

@@ -85,6 +85,19 @@ std::vector<Candidate> rank(const Failure& failure, const Spectrum& spectrum, Tr
   return best;
 }
 
+/// Bisection stops at the pass that trips over bad code where it cannot skip the one that has made it. So a cure in
+/// such a pass counts as much. Any change of registers may hide a fault.
+void credit_unskippable_passes(std::vector<Candidate>& ranked, const Failure& failure, const FirstBadStep& step,
+                               const FunctionTable& functions) {
+  if (step.of_kernel_alone.before.empty() || step.dag_combine || !failure.signature.is_wrong()) return;
+  for (Candidate& candidate : ranked | std::views::take(kMostSuspects)) {
+    if (candidate.effect != Candidate::Effect::cure || candidate.step != BlockRecord::Step::none) continue;
+    const std::string pass = unskippable_pass_at(failure, step, functions.place_of(candidate.blocks.front()));
+    if (!pass.empty() && !contains(pass, "Register")) candidate.step = BlockRecord::Step::combine;
+  }
+  std::ranges::stable_sort(ranked, std::greater(), &Candidate::score);
+}
+
 void name_suspects(Culprit& culprit, const std::vector<Candidate>& ranked, const FunctionTable& functions) {
   for (const Candidate& candidate : ranked) {
     const std::string name = functions.name(candidate.function);
@@ -119,27 +132,28 @@ Culprit find_culprit(const Failure& failure, const std::deque<Variant>& variants
     return {.note = own.is_opaque() ? fmt::format("this LLVM cannot be traced: {}", kWhyOpaque)
                                     : "only a fresh process takes its flags, and that is not traced"};
   const FirstBadStep step = find_first_bad_step(failure);
-  Culprit culprit{.dag_combine = step.dag_combine, .traced = with_symbols(own)};
-  const auto on_traced = [&] {
-    return failure_of(failure.tools, *culprit.traced, failure.kernel, failure.signature, failure.limits);
-  };
+  Culprit culprit{.dag_combine = step.dag_combine, .traced = with_symbols(own), .pass = step.pass};
+  std::optional<Failure> on_twin;
+  if (culprit.traced && culprit.traced->llc != own.llc)
+    on_twin.emplace(failure_of(failure.tools, *culprit.traced, failure.kernel, failure.signature, failure.limits));
   if (!culprit.traced) {
     culprit.note = fmt::format(
         "this libLLVM is stripped, and names only what it exports: `convfuzz toolchains install {}` adds a twin with "
         "symbols",
         own.major);
-  } else if (culprit.traced->llc != own.llc && !on_traced().shows(failure.kernel)) {
+  } else if (on_twin && (on_twin->needs_stock || failure.signature.is_endless()) && !on_twin->shows(failure.kernel)) {
     culprit.note = fmt::format("this libLLVM is stripped, and its twin with symbols, {}, does not fail alike",
                                culprit.traced->version);
+    on_twin.reset();
     culprit.traced.reset();
   } else {
     culprit.note = "named as in LLVM " + culprit.traced->version;
   }
   if (!culprit.traced) culprit.traced = own;
-  const Failure traced = on_traced();
+  const Failure& traced = on_twin ? *on_twin : failure;
   Tracer& tracer = failure.tools.tracer(*culprit.traced);
   Spectrum spectrum(traced, tracer);
-  if (spectrum.own().blocks.empty()) return {.dag_combine = culprit.dag_combine, .note = "it could not be traced"};
+  if (spectrum.own().blocks.empty()) return {.dag_combine = step.dag_combine, .note = "it could not be traced", .pass = step.pass};
   const double deadline = now() + kMostSeconds;
   std::deque<Variant> all = neighbours_of(traced);
   all.insert(all.begin(), variants.begin(),
@@ -147,15 +161,17 @@ Culprit find_culprit(const Failure& failure, const std::deque<Variant>& variants
   add_variants(spectrum, traced, all, deadline);
   spectrum.add(step);
   const FunctionTable& functions = tracer.functions();
-  const std::vector<Candidate> ranked = rank(traced, spectrum, tracer);
+  std::vector<Candidate> ranked = rank(traced, spectrum, tracer);
+  credit_unskippable_passes(ranked, traced, step, functions);
   name_suspects(culprit, ranked, functions);
   if (FunctionTable::has_names(*culprit.traced)) name_stack(culprit, spectrum.own(), functions);
   culprit.blame = {tracer.library_id(), blamed_blocks(ranked)};
   if (ranked.empty() || ranked.front().effect != Candidate::Effect::cure) return culprit;
   const Candidate& first = ranked.front();
   culprit.cure = functions.place_of(first.function);
-  if (failure.signature.is_wrong() && !step.dag_combine && failure.kernel.configuration.opt.empty())
-    culprit.pass = unskippable_pass_at(traced, functions.place_of(first.blocks.front()));
+  if (!failure.signature.is_wrong() || step.dag_combine) return culprit;
+  if (std::string pass = unskippable_pass_at(traced, step, functions.place_of(first.blocks.front())); !pass.empty())
+    culprit.pass = std::move(pass);
   return culprit;
 }
 

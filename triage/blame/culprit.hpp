@@ -14,7 +14,7 @@ struct Culprit {
   std::vector<std::string> stack;  ///< Of a crash or an error, with every frame named.
   std::optional<Toolchain> traced;
   std::string cure;  ///< The place of the first suspect in that build, if the failure goes when it is disabled.
-  std::string pass;  ///< That of the first suspect, where bisecting the passes could not name it.
+  std::string pass;  ///< Of `llc`: by bisection, or that of the first suspect where bisection cannot skip it.
 };
 
 /// Traces the kernel and the variants that shrinking has tried, in a build with symbols if there is one that fails

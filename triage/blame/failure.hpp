@@ -17,11 +17,7 @@ struct Failure {
   Limits brief() const { return limits.at_most(slow_threshold(kernel.ir.text()) / (signature.is_endless() ? 25 : 2)); }
   /// The last two are as a Job has them.
   Outcome screen(const Kernel& variant, const std::string& option = "", const std::string& disabled = "") const;
-  bool is_like(const Outcome& outcome) const {
-    // Where a crash shows depends on the build and on what the heap holds.
-    return outcome.signature() == signature ||
-           (signature.kind == Signature::Kind::crash && outcome.verdict == Verdict::crash);
-  }
+  bool is_like(const Outcome& outcome) const { return outcome.fails_like(signature); }
   bool shows(const Kernel& variant, const std::string& option = "") const { return is_like(screen(variant, option)); }
 };
 

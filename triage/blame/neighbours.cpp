@@ -32,7 +32,7 @@ std::deque<Variant> nudged_tiles(const Failure& failure) {
   const size_t count = failure.signature.is_endless() ? 8 : is_wrong ? 48 : 20, together = is_wrong ? count : 1;
   std::vector<Part> parts;
   for (size_t tries = 0; parts.size() < count && tries < 2 * count; ++tries) {
-    if (auto part = tile::part_of(tile::nudge(whole, dialect, random), dialect, tries))
+    if (auto part = tile::defined_part_of(tile::nudge(whole, dialect, random), dialect, tries))
       parts.push_back(std::move(*part));
   }
   std::vector<const Part*> pointers;

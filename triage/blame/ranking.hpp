@@ -24,6 +24,7 @@ struct BlockRecord {
   double passing = 0;    ///< And of the passing ones.
   double usual = 0;      ///< From 0 to 1: how much of everyday code does.
   Step step = Step::none;
+  bool is_needless = false;  ///< With the steps after the first bad one left out, it fails without this block.
 };
 
 struct Candidate {

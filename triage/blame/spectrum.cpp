@@ -102,15 +102,18 @@ void Spectrum::count_in(const Trace& other, bool fails) {
 
 void Spectrum::add(const FirstBadStep& step) {
   // The numbers are those of the failing build, and a twin may count otherwise.
-  if (step.with.empty() || !failure_.shows(failure_.kernel, step.with)) return;
-  const Trace with = trace(failure_.kernel, true, step.with);
-  const bool has_step_before = !step.without.empty() && !failure_.shows(failure_.kernel, step.without);
-  const Trace without = has_step_before ? trace(failure_.kernel, false, step.without) : Trace();
+  if (step.of_kernel_alone.after.empty() || !failure_.shows(failure_.kernel, step.of_program.after)) return;
+  const Trace with = trace(failure_.kernel, true, step.of_kernel_alone.after);
+  const bool has_step_before =
+      !step.of_program.before.empty() && !failure_.shows(failure_.kernel, step.of_program.before);
+  const Trace without = has_step_before ? trace(failure_.kernel, false, step.of_kernel_alone.before) : Trace();
   const std::unordered_set before(without.blocks.begin(), without.blocks.end());
   for (const uint32_t block : with.blocks) {
     if (const auto place = places_.find(block); place != places_.end() && !before.empty() && !before.contains(block))
       records_[place->second].step = step.dag_combine ? BlockRecord::Step::combine : BlockRecord::Step::pass;
   }
+  const std::unordered_set needed(with.blocks.begin(), with.blocks.end());
+  for (BlockRecord& record : records_) record.is_needless = !needed.empty() && !needed.contains(record.address);
   count_in(with, true);
   count_in(without, false);
 }

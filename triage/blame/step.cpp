@@ -7,6 +7,7 @@
 #include "support/text.hpp"
 #include "targets/versions.hpp"
 #include "toolchains/programs/protocol.hpp"
+#include "toolchains/compile/bisection.hpp"
 
 namespace convfuzz {
 namespace {
@@ -30,27 +31,9 @@ std::string_view between(std::string_view text, std::string_view start, std::str
   return text.substr(0, text.find(end));
 }
 
-/// Only the letters and digits, so that the spellings of one pass compare equal.
-std::string squeezed(std::string_view name) {
-  std::string letters = lower(name);
-  std::erase_if(letters, [](unsigned char letter) { return std::isalnum(letter) == 0; });
-  return letters.ends_with("pass") ? letters.substr(0, letters.size() - 4) : letters;
-}
-
-/// The passes that -opt-bisect-limit has let run, in order.
-std::vector<std::string> passes_in(std::string_view log) {
-  std::vector<std::string> names;
-  for (const std::string_view line : lines(log)) {
-    if (line.starts_with("BISECT: running pass")) names.emplace_back(between(line, ") ", " on "));
-  }
-  return names;
-}
-
 bool selects_instructions(std::string_view pass) {
   return contains(pass, "Instruction Selection") || pass.ends_with("-isel");
 }
-
-std::string bisect_limit(int passes) { return fmt::format("-opt-bisect-limit={}", passes); }
 
 std::string as_opt_takes_it(const Toolchain& toolchain, const std::string& pass) {
   for (const std::string& known : split(run({{toolchain.tool("opt"), "-print-passes"}}).output, " \n<")) {
@@ -71,7 +54,7 @@ std::string pass_of_opt(const Failure& failure) {
   const int count =
       least_failing(static_cast<int>(names.size()), [&](int passes) { return failure.shows(limited(passes)); });
   if (count == 0) return "opt " + flag;
-  return as_opt_takes_it(failure.toolchain, names[count - 1]);
+  return as_opt_takes_it(failure.toolchain, pass_of(names[count - 1]));
 }
 
 /// The first of the passes on IR in `llc` whose result `is_spoiled`. Some of them cannot be skipped by bisection.
@@ -112,9 +95,7 @@ std::string pass_that_makes_ir_wrong(const Failure& failure) {
 
 std::string pass_that_makes_ir_invalid(const Failure& failure) {
   return first_pass_on_ir(failure, [&](const ir::Code& code) {
-    return compile_stock(failure.toolchain, {{code, {.triple = failure.kernel.configuration.triple, .level = 0}}},
-                         failure.brief())
-        .rejected();
+    return try_reading(failure.toolchain, failure.kernel.with(code), failure.brief()).rejected();
   });
 }
 
@@ -131,32 +112,41 @@ std::string pass_that_verifier_refuses(const Failure& failure, bool in_opt) {
 }
 
 /// The passes of `llc` that bisection can skip.
-struct OptionalPasses {
-  std::vector<std::string> names;
-  int until_selected = 0;  ///< How many of them it takes to select instructions. 0 when that is not among them.
+std::vector<std::string> optional_passes(const Failure& failure, const Kernel& kernel) {
+  const Job listing{.kernel = kernel, .option = bisect_limit(INT32_MAX - 1)};
+  return passes_in(compile_stock(failure.toolchain, listing, failure.limits.at_most(2 * failure.brief().seconds)).log);
+}
 
-  explicit OptionalPasses(const Failure& failure) {
-    const Job listing{.kernel = failure.kernel, .option = bisect_limit(INT32_MAX - 1)};
-    names =
-        passes_in(compile_stock(failure.toolchain, listing, failure.limits.at_most(2 * failure.brief().seconds)).log);
-    const auto selection = std::ranges::find_if(names, selects_instructions);
-    if (selection != names.end()) until_selected = static_cast<int>(selection - names.begin()) + 1;
+/// How many of those it takes to fail.
+struct Bisection {
+  std::vector<std::string> passes;
+  int until_selected = 0;  ///< How many it takes to select instructions. 0 when that is not among them.
+  /// What fails with fewer than that fails in one that cannot be skipped, and nearly all of that code selects them.
+  int to_fail = 0;
+
+  explicit Bisection(const Failure& failure) : passes(optional_passes(failure, failure.kernel)) {
+    const auto selection = std::ranges::find_if(passes, selects_instructions, pass_of);
+    if (selection == passes.end()) return;
+    until_selected = static_cast<int>(selection - passes.begin()) + 1;
+    const auto fails = [&](int more) { return failure.shows(failure.kernel, bisect_limit(until_selected + more)); };
+    to_fail = until_selected + (fails(0) ? 0 : least_failing(static_cast<int>(passes.size()) - until_selected, fails));
   }
 
-  /// What fails with fewer than `until_selected` fails in one that cannot be skipped, and nearly all of that code
-  /// selects instructions.
-  int fewest_to_fail(const Failure& failure) const {
-    const auto fails = [&](int more) { return failure.shows(failure.kernel, bisect_limit(until_selected + more)); };
-    return until_selected + (fails(0) ? 0 : least_failing(static_cast<int>(names.size()) - until_selected, fails));
+  std::string guilty(const Failure& failure) const {
+    if (to_fail > 0) return pass_of(passes[to_fail - 1]);
+    return passes.empty() || failure.kernel.configuration.level == 0 ? "instruction selection" : pass_of(passes.back());
+  }
+
+  /// The same run of the same pass, without the harness. 0 when it is one over the harness.
+  int to_fail_alone(const Failure& failure) const {
+    if (!failure.kernel.harness) return to_fail;
+    const std::string& run = passes[to_fail - 1];
+    auto left = std::count(passes.begin(), passes.begin() + to_fail, run);
+    const std::vector<std::string> alone = optional_passes(failure, kernel_alone(failure.kernel));
+    const auto same = std::ranges::find_if(alone, [&](const std::string& other) { return other == run && --left == 0; });
+    return same == alone.end() ? 0 : static_cast<int>(same - alone.begin()) + 1;
   }
 };
-
-std::string pass_of_llc(const Failure& failure) {
-  const OptionalPasses passes(failure);
-  if (passes.until_selected > 0) return passes.names[passes.fewest_to_fail(failure) - 1];
-  return passes.names.empty() || failure.kernel.configuration.level == 0 ? "instruction selection"
-                                                                         : passes.names.back();
-}
 
 std::optional<int> find_dag_combine(const Failure& failure) {
   constexpr int most = 1 << 16;
@@ -211,7 +201,7 @@ GuiltyPass find_guilty_pass(const Failure& failure, const Outcome& confirmed, co
     if (std::string breaking = pass_that_makes_ir_invalid(failure); !breaking.empty()) name = std::move(breaking);
   }
   if (name.empty()) name = of_suspect;
-  if (name.empty()) name = pass_of_llc(failure);
+  if (name.empty()) name = Bisection(failure).guilty(failure);
   return {name, confirmed.in_opt ? std::vector<std::string>() : switches_for(failure.toolchain, name)};
 }
 
@@ -222,21 +212,29 @@ std::string first_dag_combines(int count) {
 
 FirstBadStep find_first_bad_step(const Failure& failure) {
   if (failure.signature.is_endless() || !failure.kernel.configuration.opt.empty()) return {};
-  const OptionalPasses passes(failure);
-  const int count = passes.until_selected > 0 ? passes.fewest_to_fail(failure) : 0;
+  const Bisection bisection(failure);
+  FirstBadStep step{.pass = bisection.guilty(failure)};
+  if (bisection.until_selected > 0) step.after_selection = bisect_limit(bisection.until_selected);
+  const bool is_later = bisection.to_fail > bisection.until_selected;
   // A combine may only be what a later pass needs in order to go wrong.
-  if (count > passes.until_selected) return {std::nullopt, bisect_limit(count), bisect_limit(count - 1)};
-  if (const auto combine = find_dag_combine(failure))
-    return {combine, first_dag_combines(*combine + 1), first_dag_combines(*combine)};
-  return {std::nullopt, count > 0 ? bisect_limit(count) : ""};
+  if (!is_later) step.dag_combine = find_dag_combine(failure);
+  if (const auto combine = step.dag_combine) {
+    step.of_kernel_alone = step.of_program = {first_dag_combines(*combine + 1), first_dag_combines(*combine)};
+  } else if (bisection.to_fail > 0) {
+    const auto stops_at = [&](int count) -> FirstBadStep::Stops {
+      return {count > 0 ? bisect_limit(count) : "", count > 0 && is_later ? bisect_limit(count - 1) : ""};
+    };
+    step.of_program = stops_at(bisection.to_fail);
+    step.of_kernel_alone = stops_at(bisection.to_fail_alone(failure));
+  }
+  return step;
 }
 
-std::string unskippable_pass_at(const Failure& failure, const std::string& place) {
-  const int until_selected = OptionalPasses(failure).until_selected;
-  if (until_selected == 0) return {};
+std::string unskippable_pass_at(const Failure& failure, const FirstBadStep& step, const std::string& place) {
+  if (step.after_selection.empty()) return {};
   const Kernel kernel{failure.kernel.ir, failure.kernel.configuration};
   const std::string pass =
-      failure.screen(kernel, bisect_limit(until_selected), protocol::kTrapMark + place).symptom.pass;
+      failure.screen(kernel, step.after_selection, protocol::kTrapMark + place).symptom.pass;
   return selects_instructions(pass) ? "" : pass;
 }
 

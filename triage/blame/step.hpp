@@ -15,9 +15,15 @@ GuiltyPass find_guilty_pass(const Failure& failure, const Outcome& confirmed, co
 /// The step of `llc` with which a kernel first fails: a DAG combine, or else a pass.
 struct FirstBadStep {
   std::optional<int> dag_combine;  ///< Counted from 0.
-  // Flags that stop `llc`'s optional steps after it, and before it. Either is empty where LLVM has none.
-  std::string with;
-  std::string without;
+  std::string pass;                ///< Empty when it has not been looked for.
+  /// Flags that stop `llc`'s optional steps. One is empty where LLVM has none.
+  struct Stops {
+    std::string after;
+    std::string before;
+  };
+  Stops of_program;
+  Stops of_kernel_alone;  ///< The passes over a harness have numbers too.
+  std::string after_selection;  ///< Stops them as soon as instructions are selected.
 };
 FirstBadStep find_first_bad_step(const Failure& failure);
 /// The flag that allows only the first `count` DAG combines.
@@ -25,6 +31,6 @@ std::string first_dag_combines(int count);
 
 /// The pass in which a block runs, if that follows instruction selection and bisection cannot skip it. `place` is as a
 /// Job's `disabled`.
-std::string unskippable_pass_at(const Failure& failure, const std::string& place);
+std::string unskippable_pass_at(const Failure& failure, const FirstBadStep& step, const std::string& place);
 
 }  // namespace convfuzz

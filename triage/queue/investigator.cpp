@@ -13,8 +13,8 @@ namespace convfuzz {
 namespace {
 
 // A failure that is still large after the first of these times is put off: its bug mostly comes again in a smaller
-// kernel.
-constexpr double kFirstPatience = 4, kShrinkingSeconds = 15;
+// kernel. One that goes through `opt` is larger by nature, and slower to try.
+constexpr double kFirstPatience = 4, kFirstPatienceWithOpt = 10, kShrinkingSeconds = 15;
 // For which another version is waited for, to learn whether it is right.
 constexpr double kGlance = 0.3;
 
@@ -135,7 +135,8 @@ void Investigator::limit(Investigation& investigation, const Incident& incident,
   if (is_first && !is_endless(incident.outcome.verdict) && incident.kernel.ir.facts().kernel_instructions < kBloated)
     investigation.longest = kFirstPatience;
   const bool is_hasty = is_first && !incident.toolchain->is_opaque();
-  investigation.patience = is_last ? 0 : is_hasty ? kFirstPatience : investigation.longest;
+  const double at_first = incident.kernel.configuration.opt.empty() ? kFirstPatience : kFirstPatienceWithOpt;
+  investigation.patience = is_last ? 0 : is_hasty ? at_first : investigation.longest;
   investigation.spares_shipped_bugs = true;
   investigation.is_stored = [this](const Cause& cause) {
     refresh();

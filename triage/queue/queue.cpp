@@ -7,19 +7,22 @@
 
 #include "corpus/store/own_files.hpp"
 #include "kernel/ordinary.hpp"
+#include "support/text.hpp"
 
 namespace convfuzz {
 namespace {
 
-// Triage gets this share of a job's time. A young job may give it half, so that a short campaign has findings too.
+// Each budget is this share of a job's time. A young job may give triage half, so that a short campaign has findings too.
 constexpr double kShare = 0.18, kYoungShare = 0.5, kHeadStart = 5, kYoungSeconds = 30;
 // Failures that have not run the focus get only this much of that.
 constexpr double kShareBesideFocus = 0.1;
 // What a step costs, against the investigation of a small crash.
 constexpr double kCostToReduce = 0.1, kCostOfWrongCode = 0.5, kCostOfCase = 2, kCostOfAnotherAttempt = 4,
-                 kCostOfOddCode = 5;
-// After this many seconds on the failures of one source, its next ones count as twice as dear.
-constexpr double kTurnOfSource = 5;
+                 kCostOfOddCode = 5, kCostOfOddWrongCode = 2;
+// After this many seconds on the failures of one source, or of one sort, its next ones count as twice as dear.
+constexpr double kTurnOfSource = 5, kTurnOfSort = 8;
+// From this familiarity on, wrong code is most likely a repeat.
+constexpr double kFamiliar = 2;
 // Past this many incidents that look alike, one that resembles others is only counted.
 constexpr ptrdiff_t kMostAlike = 32;
 constexpr double kUnrelatedOperations = 3;
@@ -57,8 +60,10 @@ TriageQueue::TriageQueue(const Store& store, Examiner& examiner, LiveTally& tall
       random_(options_.seed),
       start_(options_.clock()) {}
 
-double TriageQueue::budget(double age) {
-  return std::max(kShare * age, std::min(kHeadStart + kYoungShare * age, kYoungSeconds));
+bool TriageQueue::has_left(size_t budget, double share) const {
+  const double age = options_.clock() - start_;
+  return spent_.at(budget) < share * kShare * age ||
+         spent_[0] + spent_[1] < share * std::min(kHeadStart + kYoungShare * age, kYoungSeconds);
 }
 
 TriageQueue::Admission TriageQueue::add(Incident incident) {
@@ -102,7 +107,9 @@ void TriageQueue::enqueue(Incident incident, Step step, fs::path file, double fa
   Configuration without_opt = incident.kernel.configuration;
   without_opt.opt.clear();
   const bool is_met = is_ordinary(incident.kernel.with(without_opt));
-  entries_.push_back({std::move(file), std::move(incident), appearance, step, 0, familiarity, is_met});
+  const Sort sort{appearance.signature.kind, !incident.kernel.configuration.opt.empty(),
+                  contains(incident.kernel.ir.text(), "bfloat")};
+  entries_.push_back({std::move(file), std::move(incident), appearance, step, 0, familiarity, is_met, sort});
   if (!options_.is_gate) make_room(appearance);
 }
 
@@ -177,15 +184,22 @@ double TriageQueue::rank(const Entry& entry) const {
   // Fewer people ship these.
   if (configuration.level == 0) cost *= 2;
   if (entry.incident.is_beside_focus) cost /= kShareBesideFocus;
-  if (!entry.is_ordinary) cost *= kCostOfOddCode;
+  if (!entry.is_ordinary) cost *= signature.is_wrong() ? kCostOfOddWrongCode : kCostOfOddCode;
   if (const auto spent = spent_on_source_.find(entry.incident.source); spent != spent_on_source_.end())
     cost *= 1 + spent->second / kTurnOfSource;
+  if (const auto spent = spent_on_sort_.find(entry.sort); spent != spent_on_sort_.end())
+    cost *= 1 + spent->second / kTurnOfSort;
+  if (const auto times = in_vain_.find(entry.appearance); times != in_vain_.end()) cost *= std::pow(1 + times->second, 2);
   return cost * (1 + entry.familiarity) * (1 + 0.02 * static_cast<double>(entry.incident.traits.exact.size()));
 }
 
+size_t TriageQueue::budget_of(const Entry& entry) {
+  return entry.appearance.signature.is_wrong() && entry.familiarity < kFamiliar && !entry.incident.is_beside_focus ? 1 : 0;
+}
+
 bool TriageQueue::has_time_for(const Entry& entry, bool has_budget) const {
-  if (has_budget && entry.incident.is_beside_focus && spent_ >= kShareBesideFocus * budget(options_.clock() - start_))
-    return false;
+  const double share = entry.incident.is_beside_focus ? kShareBesideFocus : 1;
+  if (has_budget && !has_left(budget_of(entry), share)) return false;
   const bool waits = entry.step == Step::investigate && entry.appearance.signature.is_endless();
   return !waits || options_.deadline == 0 || options_.clock() + 1.2 * options_.timeout < options_.deadline;
 }
@@ -193,32 +207,34 @@ bool TriageQueue::has_time_for(const Entry& entry, bool has_budget) const {
 bool TriageQueue::work(bool is_ending) {
   const double begin = options_.clock();
   const bool has_budget = !options_.is_gate && !is_ending;
-  if (has_budget && spent_ >= budget(begin - start_)) return false;
+  const bool has_spare_time = !has_budget || has_left(0, 1);
+  size_t charged = 0;
   auto next = entries_.end();
   for (auto entry = entries_.begin(); entry != entries_.end(); ++entry) {
     if (has_time_for(*entry, has_budget) && (next == entries_.end() || rank(*entry) < rank(*next))) next = entry;
   }
   const bool is_idle = next == entries_.end();
-  if (!inherited_.empty() && (is_idle || rank(*next) > kCostOfWrongCode * 2)) {
+  if (has_spare_time && !inherited_.empty() && (is_idle || rank(*next) > kCostOfWrongCode * 2)) {
     const fs::path file = inherited_.back();
     inherited_.pop_back();
     take_up(file);
   } else if (!is_idle) {
     if (const auto claimed = claim(next->file)) {
-      double& spent = spent_on_source_[next->incident.source];
+      const std::array accounts{&spent_on_source_[next->incident.source], &spent_on_sort_[next->sort]};
+      charged = budget_of(*next);
       next->step == Step::reduce ? reduce(next) : investigate(next);
-      spent += options_.clock() - begin;
+      for (double* spent : accounts) *spent += options_.clock() - begin;
     } else {
       entries_.erase(next);
     }
-  } else if (!of_others_.empty()) {
+  } else if (has_spare_time && !of_others_.empty()) {
     const fs::path file = of_others_.back();
     of_others_.pop_back();
     take_up(file);
   } else {
     return false;
   }
-  spent_ += options_.clock() - begin;
+  spent_.at(charged) += options_.clock() - begin;
   return true;
 }
 
@@ -263,6 +279,8 @@ void TriageQueue::investigate(Entries::iterator entry) {
   // Most of a case's traits are beside the point.
   const Traits& needed = conclusion.smallest && incident.kernel.source ? *conclusion.smallest : incident.traits;
   note_look(Step::investigate, entry->appearance, needed, conclusion.kind == found ? 1 : 2);
+  if (entry->appearance.signature.is_telling() && conclusion.kind != put_off)
+    in_vain_[entry->appearance] = conclusion.kind == found ? 0 : in_vain_[entry->appearance] + 1;
   if (!conclusion.finding.empty()) {
     Triggers::Trigger& trigger = triggers_.at(entry->appearance, needed);
     trigger.finding = conclusion.finding;

@@ -23,9 +23,6 @@ class TriageQueue {
 
   TriageQueue(const Store& store, Examiner& examiner, LiveTally& tally, Options options);
 
-  /// The seconds that triage may have taken when a job is this old.
-  static double budget(double age);
-
   struct Admission {
     bool is_news = true;
     std::optional<Traits> trigger;  ///< Those of the earlier failure that it was taken for.
@@ -47,6 +44,8 @@ class TriageQueue {
 
  private:
   enum class Step { reduce, investigate };
+  /// A kind of failure, whether it goes through `opt`, and whether it has bfloat, which old versions hardly know.
+  using Sort = std::tuple<Signature::Kind, bool, bool>;
   struct Entry {
     fs::path file;
     Incident incident;
@@ -55,6 +54,7 @@ class TriageQueue {
     int attempt = 0;
     double familiarity = 0;  ///< About how many earlier looks it resembles.
     bool is_ordinary = true;
+    Sort sort;
   };
   using Entries = std::list<Entry>;
   /// For each set of operations, how often it has been looked at.
@@ -67,6 +67,10 @@ class TriageQueue {
   void note_look(Step step, const Appearance& appearance, const Traits& traits, double weight);
   void count_repeat(Triggers::Trigger& trigger, int64_t repeats = 1);
   double rank(const Entry& entry) const;
+  /// Wrong code that is like little else has a budget to itself, so that many crashes cannot keep it waiting.
+  static size_t budget_of(const Entry& entry);
+  /// Whether less than that share of a budget is spent.
+  bool has_left(size_t budget, double share) const;
   bool has_time_for(const Entry& entry, bool has_budget) const;
   void take_up(const fs::path& file);
   void reduce(Entries::iterator entry);
@@ -78,11 +82,14 @@ class TriageQueue {
   Options options_;
   Random random_;
   double start_;
-  double spent_ = 0;
+  std::array<double, 2> spent_{};  ///< Of each budget.
+  std::map<Sort, double> spent_on_sort_;
   std::map<std::string, double> spent_on_source_;
   Entries entries_;
   Triggers triggers_;
   std::map<std::pair<Step, Appearance>, Looks> looks_;
+  /// For each message, how many investigations in a row have come to a known finding.
+  std::map<Appearance, int> in_vain_;
   std::set<fs::path> seen_files_;
   std::vector<fs::path> inherited_;  ///< This job's share of what was waiting when it began.
   std::vector<fs::path> of_others_;  ///< Taken up when there is nothing else to do.
