@@ -14,7 +14,8 @@ constexpr size_t kLeastChanceToBeKept = 20;
 // By Kind.
 constexpr std::array kKindWeights{25, 20, 35, 20};
 // A second of mutating its kernels counts against a goal as so many hits do.
-constexpr double kHitsPerSecond = 200;
+constexpr double kHitsPerSecond = 100;
+constexpr double kKernelsInTurn = 20, kMuchCheaper = 0.9, kLeastSeconds = 0.001;
 // Against a block that is far from any change: of the one next to it, and of one that runs only with it.
 constexpr double kWeightOfNeighbour = 1000, kWeightOfFollower = 30;
 // A path takes in the blocks up to this far from a change.
@@ -33,18 +34,21 @@ constexpr double kGoodRate = 0.25;
 
 double Aim::Account::rate() const { return worth / (seconds + kTrialSeconds); }
 
-bool Aim::Goal::wants(size_t size, size_t lot) const {
+bool Aim::Goal::wants(double cost, size_t lot) const {
   return lot < kLeastChanceToBeKept || static_cast<double>(lot) * hits < 1000.0 * kParentsOfGoal ||
-         std::ranges::all_of(parents, [&](const auto& one) { return size < one->size; });
+         parents.empty() || cost < kMuchCheaper * cheapest()->seconds;
+}
+
+const std::shared_ptr<const Aim::Parent>& Aim::Goal::cheapest() const {
+  return *std::ranges::min_element(parents, {}, &Parent::seconds);
 }
 
 void Aim::Goal::keep(std::shared_ptr<const Parent> parent) {
   parents.push_back(std::move(parent));
   if (parents.size() <= kParentsOfGoal) return;
-  // The smallest stays. The oldest of the source that has the most goes, so that one cannot crowd out the others.
-  const auto smallest = std::ranges::min(parents, {}, &Parent::size);
+  // The cheapest stays. The oldest of the source that has the most goes, so that one cannot crowd out the others.
   parents.erase(std::ranges::max_element(parents, {}, [&](const auto& one) {
-    return one == smallest ? 0 : std::ranges::count(parents, one->source, &Parent::source);
+    return one == cheapest() ? 0 : std::ranges::count(parents, one->source, &Parent::source);
   }));
 }
 
@@ -80,7 +84,7 @@ double Aim::note(const Sighting& sighting, const std::function<Parent()>& as_par
     Goal& goal = goals_.at(kind)[key];
     goal.follows_change = goal.follows_change && is_touching;
     worth = std::max(worth, (is_touching ? 1 : 0.2) / std::sqrt(++goal.hits));
-    if (!as_parent || !goal.wants(sighting.size, lot)) return;
+    if (!as_parent || !goal.wants(sighting.seconds, lot)) return;
     if (!parent) parent = std::make_shared<const Parent>(as_parent());
     goal.keep(parent);
   };
@@ -98,7 +102,8 @@ double Aim::note(const Sighting& sighting, const std::function<Parent()>& as_par
 }
 
 double Aim::weight_of(Kind kind, uint32_t key, const Goal& goal) const {
-  const double uses = (goal.hits + kHitsPerSecond * goal.seconds) * (goal.is_retired ? kWeightOfRetired : 1);
+  const double seconds = goal.seconds + kKernelsInTurn * goal.cheapest()->seconds;
+  const double uses = (goal.hits + kHitsPerSecond * seconds) * (goal.is_retired ? kWeightOfRetired : 1);
   if (kind != other_block) return 1 / uses;
   return (1 + kWeightOfNeighbour / std::pow(distance_of(key), 2)) * (goal.follows_change ? kWeightOfFollower : 1) / uses;
 }
@@ -123,7 +128,7 @@ std::shared_ptr<const Aim::Parent> Aim::choose(Random& random) {
     // Each source gets time by its rate.
     const Account& source = sources_[one->source];
     const double due = (1 + source.rate()) / (kTrialSeconds + source.seconds);
-    parent = std::min(parent, {time_of(due * due / static_cast<double>(one->size + 1)), one});
+    parent = std::min(parent, {time_of(due * due / (one->seconds + kLeastSeconds)), one});
   }
   return parent.second;
 }

@@ -19,8 +19,7 @@ struct Sighting {
   /// Stands for the way in which the old build's code differs, if it was asked and does.
   std::optional<uint32_t> difference;
   bool is_in_llc = true;  ///< Some of the blocks ran after `opt`.
-  double seconds = 0;
-  size_t size = 0;  ///< Of the kernel, in instructions.
+  double seconds = 0;     ///< Its part of what testing its batch has taken.
 };
 
 /// Keeps the kernels that reach the focus, and chooses which to mutate.
@@ -28,7 +27,7 @@ struct Sighting {
 /// Each block of the focus is a goal, and so is each way through the blocks around a change, and each way in which two
 /// builds differ. A goal holds a few of the kernels that have met it. A choice is first of a kind of goal, so that one
 /// changed block is not lost among the thousands of its function, and then of a goal that has seldom been met or
-/// chosen. Mutants meet their parent's goals again, so the search moves on by itself.
+/// chosen, and whose kernels are quick to test. Mutants meet their parent's goals again, so the search moves on by itself.
 class Aim {
  public:
   struct Parent {
@@ -36,7 +35,7 @@ class Aim {
     std::string text;
     bool is_ordinary = false;
     bool has_opt = false;
-    size_t size = 0;
+    double seconds = 0;  ///< As its sighting has them.
   };
 
   /// Without `changed` blocks, all count as changed.
@@ -67,7 +66,8 @@ class Aim {
     bool follows_change = true;  ///< No kernel has met it without running a changed block.
     std::vector<std::shared_ptr<const Parent>> parents;
 
-    bool wants(size_t size, size_t lot) const;
+    bool wants(double cost, size_t lot) const;
+    const std::shared_ptr<const Parent>& cheapest() const;
     void keep(std::shared_ptr<const Parent> parent);
   };
   struct Account {

@@ -66,11 +66,11 @@ double Search::note_sightings(size_t source, const Draft& draft, const Tester::R
   double worth = 0;
   for (const Sighting& sighting : result.sightings) {
     const std::function<Aim::Parent()> as_parent = [&] {
-      if (draft.whole) return Aim::Parent{source, draft.as_parent(), is_ordinary(*draft.whole), false, sighting.size};
+      if (draft.whole) return Aim::Parent{source, draft.as_parent(), is_ordinary(*draft.whole), false, sighting.seconds};
       const Kernel kernel{ir::Code(draft.as_parent()), sighting.configuration};
       // What a source only draws, another may mutate.
       return Aim::Parent{sources_[source].kind->mutants == 0 ? source_for(kernel).value_or(source) : source,
-                         as_lit_test(kernel), is_ordinary(draft.part->module), !sighting.configuration.opt.empty(), sighting.size};
+                         as_lit_test(kernel), is_ordinary(draft.part->module), !sighting.configuration.opt.empty(), sighting.seconds};
     };
     worth += aim_->note(sighting, draft.as_parent && result.is_good_parent ? as_parent : nullptr, random_);
   }

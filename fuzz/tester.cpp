@@ -1,6 +1,7 @@
 #include "fuzz/tester.hpp"
 
 #include <ranges>
+#include <numeric>
 
 #include "corpus/inputs.hpp"
 #include "generator/cases/generator.hpp"
@@ -161,13 +162,13 @@ void Tester::note_sightings(const Round& round, std::vector<Executor::Result>& s
   std::vector<std::optional<uint32_t>> differences(seen.size());
   if (old_build_)
     differences = old_build_->compare(round.drafts, round.configuration, seen, touching, ends_after_opt, slowness_);
-  const double seconds = (now() - start) / static_cast<double>(seen.size());
+  const auto size_of = [](const Draft* draft) { return draft->part ? static_cast<double>(draft->part->size()) : 1; };
+  const double seconds_of_step =
+      (now() - start) / std::transform_reduce(round.drafts.begin(), round.drafts.end(), 0.0, std::plus(), size_of);
   for (size_t index = 0; index < seen.size(); ++index) {
-    const Draft& draft = *round.drafts[index];
     if (seen[index].outcome.verdict != Verdict::unsupported)
       round.results[index]->sightings.push_back({round.configuration, std::move(seen[index].watched), differences[index],
-                                                 seen[index].is_watched_in_llc, seconds,
-                                                 draft.part ? draft.part->size() : draft.whole->ir.facts().instructions});
+                                                 seen[index].is_watched_in_llc, seconds_of_step * size_of(round.drafts[index])});
   }
 }
 

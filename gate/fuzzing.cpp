@@ -89,6 +89,8 @@ void Gate::fuzz(Plan plan, GateResult& result, const std::function<void(const St
   plan.limits = limits_;
   plan.setup.jobs = static_cast<int>(pool_.size());
   if (plan.is_patch) patch_ = plan.focus;
+  // A build is new at each review, and listing its blocks is no part of the time that was asked for.
+  if (plan.focus) const Coverage listed(plan.focus->toolchain);
   const Standing standing = run_campaign(plan, on_progress);
   const Store store = Store::open(plan.store);
   if (plan.focus)

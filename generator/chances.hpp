@@ -17,6 +17,7 @@ constexpr Chance kTileFromCase{15};
 // What the tiles of one batch have in common.
 constexpr Chance kTilesAnyConfiguration{6, kOdd};
 constexpr Chance kTilesOptStage{8};
+constexpr Chance kTilesLowLevel{5};
 constexpr Chance kTilesHalf{5};
 constexpr Chance kTilesBfloat{2};
 constexpr Chance kTilesScalable{45};
@@ -330,6 +331,7 @@ constexpr Chance kStatementBeforeInnerLoop{30};
 constexpr Chance kSumStartsAnew{75};
 constexpr Chance kSumOfAnyWidth{40};
 constexpr Chance kEndIsWider{15};
+constexpr Chance kInductionUsedAfter{14};
 
 // Loops over vectors.
 constexpr Chance kVectorLoop{14};

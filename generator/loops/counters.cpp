@@ -29,14 +29,24 @@ std::pair<Value, int> draw_end(KernelWriter& k, Type type, int most) {
 void write_rounds(KernelWriter& k, const Value& enters, const Value& first, bool is_innermost,
                   const std::function<std::pair<Value, Value>(const Value&)>& body) {
   const Writer::Variable induction = k.variable(Value::zero(first.type));
+  const Writer::Variable previous = k.variable(Value::zero(first.type));
+  const bool is_used_after = is_innermost && k.random.percent(chance::kInductionUsedAfter);
   const auto loop = [&] {
     k.set(induction, first);
     const auto round = [&] {
+      k.set(previous, k.get(induction));
       const auto [next, again] = body(k.get(induction));
       k.set(induction, next);
       return again;
     };
     k.repeat(round, hint_for(k, is_innermost));
+    for (int uses = is_used_after ? k.random.between(1, 3) : 0; uses > 0; --uses) {
+      const auto leaf = [&](size_t, Type type) {
+        const Value last = k.get(k.random.coin() ? previous : induction);
+        return k.convert(last, type, k.random.coin());
+      };
+      k.give(Formula::draw(k.dialect, k.random, first.type, k.random.between(0, 1)).write(k, leaf));
+    }
   };
   enters.is_local() ? k.branch(enters, loop) : loop();
 }

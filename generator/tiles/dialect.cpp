@@ -31,7 +31,7 @@ Configuration draw_shipped(const Target& target, int version, Dice random) {
   if (const Cpu* cpu = find_cpu(target.arch, configuration.cpu);
       cpu != nullptr && cpu->since > version && !target.fixed)
     configuration = draw_configuration(target, version, random);
-  configuration.level = random.pick({2, 3});
+  configuration.level = random.percent(chance::kTilesLowLevel) ? random.pick({0, 0, 1}) : random.pick({2, 3});
   configuration.opt.clear();
   if (version >= kNamedPassesSince && random.percent(chance::kTilesOptStage))
     configuration.opt = {random.is_ordinary() || random.coin()
