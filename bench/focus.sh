@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # Which bugs of fixes.tsv two blind minutes on one core find, with --focus on the functions that LLVM's fix changed.
 source bench/known.sh
-stores=${BENCH_STORES:-$work}
 
 while IFS=$'\t' read -r name version functions _; do
   store=$stores/focus-${name%.ll}

@@ -2,7 +2,6 @@
 # Which bugs of tests/data/known-bugs one blind campaign on one core finds, for each of a few versions. BENCH_SEED
 # chooses other campaigns. A store that BENCH_STORES already has is used.
 source bench/known.sh
-stores=${BENCH_STORES:-$work}
 
 hunt() {
   local store=$stores/llvm-$1

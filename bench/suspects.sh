@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Where the function of a rare plant stands among the suspects, and how `merge` groups up to three failures of each.
+# BENCH_FIRST is the number of the plant to start from.
 source bench/plants.sh
 store=$(fresh_store)
-rare_plants | head -n "${BENCH_PATCHES:-40}" >"$work/plants"
+rare_plants | tail -n "+${BENCH_FIRST:-1}" | head -n "${BENCH_PATCHES:-40}" >"$work/plants"
 
 # Blame compares only within one library, so all plants are there at once. A kernel that fails by two has no one answer.
 mkdir "$work/own"
@@ -18,7 +19,7 @@ while read -r offset _ part function _; do
   for file in "$work/own/$offset"-*.ll; do
     [[ -f $file ]] || continue 2
     name=$(basename "$file" .ll)
-    timeout 30 "$CONVFUZZ" minimize "$file" --run --llvm "$planted" --timeout 1s -j 1 --out "$store/$name/findings/$name" \
+    timeout 90 "$CONVFUZZ" minimize "$file" --run --llvm "$planted" --timeout 1s -j 1 --out "$store/$name/findings/$name" \
       </dev/null >/dev/null 2>&1 || true
   done
   # The last failure of each plant counts, and is a miss if it has given no finding in that time.
