@@ -16,6 +16,7 @@ std::span<const Pass> all_passes() {
       {"ranges", keep_ranges, from_start},
       {"slices", keep_slices, from_start},
       {"instructions", remove_instructions, in_place},
+      {"callees", simplify_callees, in_place},
       {"branches", fold_branches, in_place},
       {"operands", forward_operands, in_place},
       {"stores", store_earlier, from_start},

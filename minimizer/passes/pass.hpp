@@ -35,6 +35,7 @@ Proposals keep_ranges(const ir::Module& module);
 Proposals keep_slices(const ir::Module& module);
 Proposals fold_branches(const ir::Module& module);
 Proposals remove_instructions(const ir::Module& module);
+Proposals simplify_callees(const ir::Module& module);
 Proposals forward_operands(const ir::Module& module);
 Proposals store_earlier(const ir::Module& module);
 Proposals simplify_constants(const ir::Module& module);

@@ -119,6 +119,30 @@ TEST(ShrinkIr, KeepsALoopThatTheFailureNeeds) {
   EXPECT_EQ(test::complaint(14, result), "");
 }
 
+TEST(ShrinkIr, ChangesAFunctionAndItsCallsTogether) {
+  PredicateOracle oracle([](const std::string& text) {
+    return contains(text, "define coldcc") && contains(text, "call coldcc") && contains(text, "call i8 @used(");
+  });
+  const std::string small = shrunk(R"(define coldcc i8 @cold(i64 %idle, i8 %a, double %spare) {
+  ret i8 %a
+}
+define i8 @used(i8 %a) {
+  ret i8 %a
+}
+define fastcc i8 @other(i8 %a) {
+  ret i8 %a
+}
+define i8 @f(i64 %x, i8 %y) {
+  %a = call coldcc i8 @cold(i64 %x, i8 %y, double 1.0)
+  %b = call fastcc i8 @other(i8 %a)
+  %c = call i8 @used(i8 %b)
+  ret i8 %c
+}
+)",
+                                   oracle);
+  EXPECT_THAT(small, Not(testing::ContainsRegex("i64|double|@other")));
+}
+
 TEST(ShrinkIr, KeepsDeadCodeAndUnusedGlobalsThatTheFailureNeeds) {
   PredicateOracle oracle(
       [](const std::string& module) { return contains(module, "@needed") && contains(module, "udiv"); });
