@@ -35,8 +35,8 @@ constexpr double kGoodRate = 0.25;
 double Aim::Account::rate() const { return worth / (seconds + kTrialSeconds); }
 
 bool Aim::Goal::wants(double cost, size_t lot) const {
-  return lot < kLeastChanceToBeKept || static_cast<double>(lot) * hits < 1000.0 * kParentsOfGoal ||
-         parents.empty() || cost < kMuchCheaper * cheapest()->seconds;
+  return lot < kLeastChanceToBeKept || static_cast<double>(lot) * hits < 1000.0 * kParentsOfGoal || parents.empty() ||
+         cost < kMuchCheaper * cheapest()->seconds;
 }
 
 const std::shared_ptr<const Aim::Parent>& Aim::Goal::cheapest() const {
@@ -105,7 +105,8 @@ double Aim::weight_of(Kind kind, uint32_t key, const Goal& goal) const {
   const double seconds = goal.seconds + kKernelsInTurn * goal.cheapest()->seconds;
   const double uses = (goal.hits + kHitsPerSecond * seconds) * (goal.is_retired ? kWeightOfRetired : 1);
   if (kind != other_block) return 1 / uses;
-  return (1 + kWeightOfNeighbour / std::pow(distance_of(key), 2)) * (goal.follows_change ? kWeightOfFollower : 1) / uses;
+  return (1 + kWeightOfNeighbour / std::pow(distance_of(key), 2)) * (goal.follows_change ? kWeightOfFollower : 1) /
+         uses;
 }
 
 std::shared_ptr<const Aim::Parent> Aim::choose(Random& random) {

@@ -27,7 +27,8 @@ struct Sighting {
 /// Each block of the focus is a goal, and so is each way through the blocks around a change, and each way in which two
 /// builds differ. A goal holds a few of the kernels that have met it. A choice is first of a kind of goal, so that one
 /// changed block is not lost among the thousands of its function, and then of a goal that has seldom been met or
-/// chosen, and whose kernels are quick to test. Mutants meet their parent's goals again, so the search moves on by itself.
+/// chosen, and whose kernels are quick to test. Mutants meet their parent's goals again, so the search moves on by
+/// itself.
 class Aim {
  public:
   struct Parent {

@@ -47,7 +47,9 @@ std::pair<size_t, Batch> Search::cut_up(const Aim::Parent& parent, Dice dice) {
 
 /// Drops what goes by a route that has had its share of the time, but for the first configuration if that is `given`.
 void Search::keep_to_routes(Batch& batch, bool given) {
-  const auto is_dropped = [&](const Configuration& configuration) { return !plan_.blind && !aim_->is_due(configuration); };
+  const auto is_dropped = [&](const Configuration& configuration) {
+    return !plan_.blind && !aim_->is_due(configuration);
+  };
   // Not all of it is run, so it is not swept.
   batch.chunk.reset();
   std::vector<Configuration>& all = batch.configurations;
@@ -66,11 +68,13 @@ double Search::note_sightings(size_t source, const Draft& draft, const Tester::R
   double worth = 0;
   for (const Sighting& sighting : result.sightings) {
     const std::function<Aim::Parent()> as_parent = [&] {
-      if (draft.whole) return Aim::Parent{source, draft.as_parent(), is_ordinary(*draft.whole), false, sighting.seconds};
+      if (draft.whole)
+        return Aim::Parent{source, draft.as_parent(), is_ordinary(*draft.whole), false, sighting.seconds};
       const Kernel kernel{ir::Code(draft.as_parent()), sighting.configuration};
       // What a source only draws, another may mutate.
       return Aim::Parent{sources_[source].kind->mutants == 0 ? source_for(kernel).value_or(source) : source,
-                         as_lit_test(kernel), is_ordinary(draft.part->module), !sighting.configuration.opt.empty(), sighting.seconds};
+                         as_lit_test(kernel), is_ordinary(draft.part->module), !sighting.configuration.opt.empty(),
+                         sighting.seconds};
     };
     worth += aim_->note(sighting, draft.as_parent && result.is_good_parent ? as_parent : nullptr, random_);
   }

@@ -30,7 +30,8 @@ uint32_t kind_of_difference(const Executor::Result& before, const Executor::Resu
 std::vector<std::optional<uint32_t>> OldBuild::compare(std::span<const Draft* const> drafts,
                                                        const Configuration& configuration,
                                                        std::span<const Executor::Result> patched,
-                                                       const std::vector<bool>& touching, bool ends_after_opt, double patience) {
+                                                       const std::vector<bool>& touching, bool ends_after_opt,
+                                                       double patience) {
   std::vector<std::optional<uint32_t>> differences(drafts.size());
   const bool takes_all = rounds_ % kRoundsOfOneSample == 0 || differs_untouched_;
   const bool is_common = std::ranges::count(touching, true) * kCommonChange > drafts.size();

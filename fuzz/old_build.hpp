@@ -38,7 +38,7 @@ class OldBuild {
   bool has_differed_ = false;
   bool differs_untouched_ = false;
   std::set<std::pair<Signature, std::vector<uint32_t>>> mended_;  ///< Each with its operations.
-  std::multiset<size_t> grown_;                                      ///< The sizes of their IR.
+  std::multiset<size_t> grown_;                                   ///< The sizes of their IR.
 };
 
 }  // namespace convfuzz

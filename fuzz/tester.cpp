@@ -1,7 +1,7 @@
 #include "fuzz/tester.hpp"
 
-#include <ranges>
 #include <numeric>
+#include <ranges>
 
 #include "corpus/inputs.hpp"
 #include "generator/cases/generator.hpp"
@@ -11,8 +11,8 @@ namespace convfuzz {
 namespace {
 
 constexpr size_t kPartsInFunction = 8;
-// In percent: the mutants that a twin sees; the batches that go through `llc` too though the focus seems to be in `opt`;
-// and the rounds in which even what has not run the focus is executed.
+// In percent: the mutants that a twin sees; the batches that go through `llc` too though the focus seems to be in
+// `opt`; and the rounds in which even what has not run the focus is executed.
 constexpr int kMutantsForTwin = 30, kWholeCompiles = 2, kWholeRuns = 12;
 // In seconds: how long a compile may take before it counts as waste, and what a repeat wastes besides its compile.
 constexpr double kQuickCompile = 0.03, kCostOfRepeat = 0.02, kMostWasteOfTriage = 0.3;
@@ -101,7 +101,8 @@ std::vector<bool> Tester::scout(const Batch& batch, std::vector<Result>& results
   const bool ends_after_opt = aim_->is_within_opt() && !batch.configurations.empty() &&
                               !batch.configurations.front().opt.empty() && !random_.percent(kWholeCompiles);
   if (!ends_after_opt && (!has_twin || (aimed && !random_.percent(kMutantsForTwin)))) return wanted;
-  for (const Round& round : rounds_of(batch, watched, results, [](size_t) { return true; })) scout(round, ends_after_opt);
+  for (const Round& round : rounds_of(batch, watched, results, [](size_t) { return true; }))
+    scout(round, ends_after_opt);
   const auto is_of_interest = [&](const Sighting& one) {
     return old_build_ ? one.difference.has_value() : aim_->touches(one.blocks);
   };
@@ -156,7 +157,8 @@ void Tester::test(const Round& round, std::string_view source, bool wants_opcode
   for (size_t index = 0; index < seen.size(); ++index) note_result(seen[index], round, index);
 }
 
-void Tester::note_sightings(const Round& round, std::vector<Executor::Result>& seen, bool ends_after_opt, double start) {
+void Tester::note_sightings(const Round& round, std::vector<Executor::Result>& seen, bool ends_after_opt,
+                            double start) {
   std::vector<bool> touching;
   for (const Executor::Result& one : seen) touching.push_back(aim_->touches(one.watched));
   std::vector<std::optional<uint32_t>> differences(seen.size());
@@ -167,8 +169,9 @@ void Tester::note_sightings(const Round& round, std::vector<Executor::Result>& s
       (now() - start) / std::transform_reduce(round.drafts.begin(), round.drafts.end(), 0.0, std::plus(), size_of);
   for (size_t index = 0; index < seen.size(); ++index) {
     if (seen[index].outcome.verdict != Verdict::unsupported)
-      round.results[index]->sightings.push_back({round.configuration, std::move(seen[index].watched), differences[index],
-                                                 seen[index].is_watched_in_llc, seconds_of_step * size_of(round.drafts[index])});
+      round.results[index]->sightings.push_back({round.configuration, std::move(seen[index].watched),
+                                                 differences[index], seen[index].is_watched_in_llc,
+                                                 seconds_of_step * size_of(round.drafts[index])});
   }
 }
 
@@ -251,8 +254,9 @@ void Tester::note_result(Executor::Result& seen, const Round& round, size_t inde
   const bool is_costly = draft.is_costly || (draft.whole && outcome.seconds > 2 * quick && seen.new_blocks.empty());
   result.is_good_parent = result.is_good_parent && !outcome.failed() && !is_costly;
   if (result.opcodes.empty()) result.opcodes = std::move(seen.opcodes);
-  for (const uint32_t block : seen.new_blocks)
-    result.new_blocks.push_back(block * 16 + round.toolchain.major % 16);
+  const auto place =
+      std::ranges::find(plan_.toolchains, round.toolchain.llc, &Toolchain::llc) - plan_.toolchains.begin();
+  for (const uint32_t block : seen.new_blocks) result.new_blocks.push_back(block * 16 + place);
   if (seen.covering && !outcome.failed()) result.covering.push_back(std::move(*seen.covering));
 }
 

@@ -1,6 +1,6 @@
 #pragma once
-#include <span>
 #include <functional>
+#include <span>
 
 #include "ir/interpreter/trials.hpp"
 #include "kernel/kernel.hpp"

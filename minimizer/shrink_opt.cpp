@@ -3,8 +3,8 @@
 #include "minimizer/stages.hpp"
 #include "support/text.hpp"
 #include "targets/versions.hpp"
-#include "toolchains/examine/confirm.hpp"
 #include "toolchains/compile/bisection.hpp"
+#include "toolchains/examine/confirm.hpp"
 
 namespace convfuzz {
 namespace {

@@ -31,7 +31,9 @@ class Random {
   size_t below(size_t bound) { return next(bound) % bound; }
   /// Both ends are included.
   int between(int low, int high) { return low + static_cast<int>(below(static_cast<size_t>(high - low) + 1)); }
-  bool percent(int chance, uint64_t place = 0) { return static_cast<int>(next(~(place * 101 + chance)) % 100) < chance; }
+  bool percent(int chance, uint64_t place = 0) {
+    return static_cast<int>(next(~(place * 101 + chance)) % 100) < chance;
+  }
 
   template <class T>
   T pick(std::initializer_list<T> choices) {

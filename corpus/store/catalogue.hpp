@@ -38,9 +38,10 @@ class Catalogue {
   Index wholes_;
   Index parts_;
   std::map<Gap, std::string> gaps_;
-  std::map<std::string, std::pair<Signature, Blame>> blames_;            ///< By id.
-  std::map<std::pair<Arch, std::string>, std::string> shipped_;          ///< The id for each shipped bug.
-  std::multimap<std::tuple<std::optional<Arch>, bool, uint32_t>, std::string> blamed_;  ///< By whether it is wrong code, and by block.
+  std::map<std::string, std::pair<Signature, Blame>> blames_;    ///< By id.
+  std::map<std::pair<Arch, std::string>, std::string> shipped_;  ///< The id for each shipped bug.
+  std::multimap<std::tuple<std::optional<Arch>, bool, uint32_t>, std::string>
+      blamed_;  ///< By whether it is wrong code, and by block.
 };
 
 }  // namespace convfuzz

@@ -2,13 +2,13 @@
 
 #include <unordered_set>
 
+#include "generator/functions/lineage.hpp"
 #include "generator/functions/mutate.hpp"
 #include "ir/edit/edit.hpp"
 #include "kernel/lit.hpp"
 #include "kernel/ordinary.hpp"
 #include "targets/features.hpp"
 #include "targets/versions.hpp"
-#include "generator/functions/lineage.hpp"
 
 namespace convfuzz::functions {
 namespace {

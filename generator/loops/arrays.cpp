@@ -33,8 +33,8 @@ Arrays::Array Arrays::draw_array(Type element, int stride) {
                                         {Walk::by_parameter, 4},
                                         {Walk::by_table, 7},
                                         {Walk::halved, 3},
-{Walk::cyclic, 6},
-{Walk::clamped, 4},
+                                        {Walk::cyclic, 6},
+                                        {Walk::clamped, 4},
                                         {Walk::bumped, 9},
                                         {Walk::rows, 60 * nested},
                                         {Walk::columns, 15 * nested},
@@ -60,7 +60,8 @@ Value Arrays::index_in(const Array& array) {
       const Value table = k_.array(Type::integer(k_.random.pick({8, 16, 32, 32})), inner.bound);
       return k_.convert(k_.with(and_, k_.load(k_.element(table, index)), kTable - 1), index.type, false);
     }
-    case Walk::halved: return k_.random.coin() ? k_.with(lshr, index, k_.random.between(1, 2)) : k_.with(udiv, index, 3);
+    case Walk::halved:
+      return k_.random.coin() ? k_.with(lshr, index, k_.random.between(1, 2)) : k_.with(udiv, index, 3);
     case Walk::cyclic: {
       const int period = k_.random.pick({2, 2, 3, 4, 4, 4, 5, 8, 16});
       return (period & (period - 1)) == 0 ? k_.with(and_, index, period - 1) : k_.with(urem, index, period);

@@ -81,7 +81,8 @@ void write_counted(KernelWriter& k, int most, bool is_innermost, const std::func
       is_inclusive ? (is_signed ? Predicate::sle : Predicate::ule) : (is_signed ? Predicate::slt : Predicate::ult);
   const Predicate test = step == 1 && !is_inclusive && k.random.coin() ? Predicate::ne : before;
   const ir::Flags flags = is_signed ? ir::kNoSignedWrap : !goes_down && k.random.coin() ? ir::kNoUnsignedWrap : 0U;
-  const Value enters = low.is_local() || high.is_local() ? k.apply(before, {k.convert(low, compared, is_signed), high}) : number(kBit, 1);
+  const Value enters = low.is_local() || high.is_local() ? k.apply(before, {k.convert(low, compared, is_signed), high})
+                                                         : number(kBit, 1);
   write_rounds(k, enters, goes_down ? high : low, is_innermost, [&, end = high, bound = highest + 1](const Value& now) {
     const Value index = goes_down ? k.with(Op::add, now, -1, flags) : now;
     body({type.bits < 32 ? k.convert(index, kWord, is_signed) : index, bound, is_signed});

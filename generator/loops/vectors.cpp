@@ -74,7 +74,8 @@ class VectorLoop {
     if (channels_ == 1) return {whole};
     Channels values;
     for (int channel = 0; channel < channels_; ++channel)
-      values.push_back(shuffle(whole, Value::undef(whole.type), lanes_, [&](int at) { return at * channels_ + channel; }));
+      values.push_back(
+          shuffle(whole, Value::undef(whole.type), lanes_, [&](int at) { return at * channels_ + channel; }));
     return values;
   }
 

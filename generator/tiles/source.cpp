@@ -114,7 +114,8 @@ Batch TileSource::batch_of(const Dialect& dialect, size_t count, Dice random, co
       continue;
     if (is_costly(tile) && !random.percent(chance::kKeepCostlyTile)) continue;
     if (std::ranges::count(made, tile.steps, &Tile::steps) > 0) continue;
-    if (auto draft = draft_of(made.emplace_back(std::move(tile)), shared, random.next())) batch.drafts.push_back(std::move(*draft));
+    if (auto draft = draft_of(made.emplace_back(std::move(tile)), shared, random.next()))
+      batch.drafts.push_back(std::move(*draft));
   }
   if (!dialect.is_portable() || !dialect.operations.empty() || dialect.processor) return batch;
   // Making a tile takes a good part of the time that compiling it does, so other CPUs get it too.

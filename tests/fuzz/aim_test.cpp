@@ -41,7 +41,8 @@ TEST(Aim, ARouteThatNeverMeetsTheFocusGetsLittleButSomething) {
     for (const Configuration& route : {x86, arm}) {
       if (!aim.is_due(route)) continue;
       ++kernels[route.arch()];
-      aim.note({route, route == x86 ? std::vector{turn % 20} : std::vector<uint32_t>(), {}, true, 0.01}, nullptr, random);
+      aim.note({route, route == x86 ? std::vector{turn % 20} : std::vector<uint32_t>(), {}, true, 0.01}, nullptr,
+               random);
     }
   }
   EXPECT_EQ(kernels[Arch::x86], 2000);

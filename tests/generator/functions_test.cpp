@@ -1,6 +1,9 @@
 // The sources of whole functions, and what they share.
 #include <gmock/gmock.h>
 
+#include <numeric>
+
+#include "generator/functions/lineage.hpp"
 #include "generator/functions/writer.hpp"
 #include "generator/source.hpp"
 #include "kernel/ordinary.hpp"
@@ -57,6 +60,28 @@ TEST(Writer, VariablesBecomeOnlyThePhisThatAreNeeded) {
         fmt::format("define i32 @main() {{\n  %r = call i32 @sum_of_odd(i32 {})\n  ret i32 %r\n}}\n", argument);
     EXPECT_EQ(ir::interpret_main(module.text() + main, {}).exit_code, expected);
   }
+}
+
+TEST(Lineage, AChangeReplacesAFewChoicesAndSurvivesAsText) {
+  using functions::Lineage;
+  const auto choices_of = [](Lineage lineage, size_t extra) {
+    Random random(lineage);
+    std::vector<size_t> all;
+    for (size_t count = 0; count < 1000; ++count) {
+      for (size_t other = 0; other < extra; ++other) random.below(7);
+      all.push_back(random.below(1000));
+    }
+    return all;
+  };
+  const Lineage parent({5, true}, 1), child = parent.changed(2);
+  const std::vector<size_t> before = choices_of(parent, 0), after = choices_of(child, 0);
+  EXPECT_EQ(choices_of(parent, 3), before) << "choices of another kind move none";
+  EXPECT_THAT(std::inner_product(before.begin(), before.end(), after.begin(), 0, std::plus(), std::not_equal_to()),
+              testing::AllOf(testing::Gt(0), testing::Lt(100)));
+  const Lineage read = Lineage::in("ret void\n" + child.as_comment() + "; 7\n").value();
+  EXPECT_EQ(choices_of(read, 0), after);
+  EXPECT_TRUE(read.policy().variation == 5 && read.policy().is_ordinary);
+  EXPECT_FALSE(Lineage::in("ret void\n"));
 }
 
 class FunctionSources : public testing::TestWithParam<const char*> {};

@@ -95,6 +95,32 @@ TEST_F(Executing, OneBadPartCostsTheOthersNothing) {
   }
 }
 
+TEST_F(Executing, TheInterpreterIsNotAskedAboutWhatIsOnlyCompared) {
+  configuration.opt = {"-passes=slp-vectorizer"};
+  int asked = 0;
+  const auto counted = [&](const Part& part) {
+    return Part(
+        part.module,
+        [&](const ir::Module&) {
+          ++asked;
+          return std::vector{std::string(64, '\1')};
+        },
+        configuration);
+  };
+  const Part first = counted(square()), second = counted(square());
+  const std::array parts{&first, &second};
+  Executor executor(tools, llvm(22), {}, 10);
+  executor.wants_opcodes = executor.ends_after_opt = true;
+  const std::vector<Executor::Result> optimized = executor.run(parts, configuration);
+  EXPECT_TRUE(optimized[0].is_passed_over && optimized[0].size > 0 && optimized[0].digest != 0);
+  EXPECT_EQ(asked, 0);
+  executor.ends_after_opt = false;
+  executor.is_worth_running = [](size_t part, const Executor::Result&) { return part == 1; };
+  const std::vector<Executor::Result> compiled = executor.run(parts, configuration);
+  EXPECT_TRUE(compiled[0].is_passed_over && compiled[1].outcome.executed());
+  EXPECT_EQ(asked, 1);
+}
+
 TEST_F(Executing, AnInstructionThatTheCpuLacksIsAFailureOfItsPartAlone) {
   const Toolchain toolchain = faulty("", "s/^t1:.*/t1: vpmullq %ymm15, %ymm15, %ymm15/; s/^t2:.*/t2: ud2/");
   EXPECT_THAT(fates({square(), square(), square(), square()}, 1, toolchain), ElementsAre("ok", "wrong", "wrong", "ok"));

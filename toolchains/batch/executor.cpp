@@ -36,8 +36,9 @@ std::map<std::string, CompiledFunction> read_optimized_parts(std::string_view te
     const size_t name = text.find('@', start) + 1;
     start = text.find("\n}", name);
     const std::string_view function = text.substr(name, start - name);
-    parts[owner_of(std::string(function.substr(0, function.find('('))))] += {
-        .digest = std::hash<std::string_view>()(function), .size = static_cast<int>(std::ranges::count(function, '\n'))};
+    parts[owner_of(std::string(function.substr(0, function.find('('))))] +=
+        {.digest = std::hash<std::string_view>()(function),
+         .size = static_cast<int>(std::ranges::count(function, '\n'))};
   }
   return parts;
 }
@@ -124,19 +125,21 @@ std::vector<Executor::Result> Executor::run(std::span<const Part* const> parts, 
 
 void Executor::run_parts(Indices indices, size_t in_function) {
   const bool runs_all = !is_worth_running && !ends_after_opt;
-  std::erase_if(indices, [&](size_t index) { return !is_wanted(index) || (runs_all && parts_[index]->trials().empty()); });
+  std::erase_if(indices,
+                [&](size_t index) { return !is_wanted(index) || (runs_all && parts_[index]->trials().empty()); });
   if (indices.empty()) return;
   Attempt attempt{.pack = {parts_, indices, in_function}, .start = now()};
   attempt.kernel = {attempt.pack.code(), configuration_};
-  attempt.compiled =
-      compile(attempt.kernel, ends_after_opt ? Emit::ir : Emit::object, kAllowedInPart * attempt.kernel.ir.facts().instructions, protocol::kMarkOwners);
+  attempt.compiled = compile(attempt.kernel, ends_after_opt ? Emit::ir : Emit::object,
+                             kAllowedInPart * attempt.kernel.ir.facts().instructions, protocol::kMarkOwners);
   credit_blocks(attempt.pack);
   if (attempt.compiled.verdict != Verdict::ok) return find_failing_compile(attempt, std::move(indices), in_function);
   if (wants_opcodes) {
     auto compiled = (ends_after_opt ? read_optimized_parts : read_parts)(attempt.compiled.output);
     for (const size_t index : indices) note_code(results_[index], std::move(compiled[Pack::name_of(index)]));
   }
-  if (const Indices called = choose_calls(std::move(indices)); !called.empty()) make_calls(attempt, called, in_function);
+  if (const Indices called = choose_calls(std::move(indices)); !called.empty())
+    make_calls(attempt, called, in_function);
 }
 
 Executor::Indices Executor::choose_calls(Indices indices) {

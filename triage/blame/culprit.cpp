@@ -153,7 +153,8 @@ Culprit find_culprit(const Failure& failure, const std::deque<Variant>& variants
   const Failure& traced = on_twin ? *on_twin : failure;
   Tracer& tracer = failure.tools.tracer(*culprit.traced);
   Spectrum spectrum(traced, tracer);
-  if (spectrum.own().blocks.empty()) return {.dag_combine = step.dag_combine, .note = "it could not be traced", .pass = step.pass};
+  if (spectrum.own().blocks.empty())
+    return {.dag_combine = step.dag_combine, .note = "it could not be traced", .pass = step.pass};
   const double deadline = now() + kMostSeconds;
   std::deque<Variant> all = neighbours_of(traced);
   all.insert(all.begin(), variants.begin(),

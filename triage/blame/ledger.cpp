@@ -11,8 +11,8 @@ bool fails_alike(const ShippedBug& bug, const Cause& cause) {
   const bool is_crash = bug.signature.kind == Signature::Kind::crash && cause.signature.kind == bug.signature.kind &&
                         bug.kernel.configuration.opt.empty() != cause.setting.optimized;
   // `opt` and the legalizers are the same code for all targets.
-  const bool is_of_any_target = cause.setting.optimized ? !bug.kernel.configuration.opt.empty()
-                                                        : cause.signature.kind == Signature::Kind::fatal;
+  const bool is_of_any_target =
+      cause.setting.optimized ? !bug.kernel.configuration.opt.empty() : cause.signature.kind == Signature::Kind::fatal;
   return (bug.kernel.configuration.arch() == cause.arch || is_of_any_target) &&
          (bug.signature == cause.signature || is_crash || cause.aliases.contains(bug.signature));
 }
@@ -45,7 +45,8 @@ double likeness(const Failure& failure, const Culprit& culprit, const Cause& cau
   const bool has_same_suspect = !culprit.suspects.empty() && culprit.suspects.front() == bug.suspect;
   const bool needs_other_unit = other.setting.scalable_unit != cause.setting.scalable_unit;
   const bool is_of_other_target = other.arch != cause.arch;
-  const double signs = (is_alike ? 0.6 : 0) + (has_same_suspect ? 0.45 : 0) - (needs_other_unit ? 0.45 : 0) - (is_of_other_target ? 0.1 : 0);
+  const double signs = (is_alike ? 0.6 : 0) + (has_same_suspect ? 0.45 : 0) - (needs_other_unit ? 0.45 : 0) -
+                       (is_of_other_target ? 0.1 : 0);
   if (share + signs < 0.6 || !shipped.shows(bug.kernel)) return 0;
   const bool has_same_cure =
       !culprit.cure.empty() && is_right(shipped.screen(bug.kernel, "", culprit.cure), bug.kernel);
@@ -79,8 +80,8 @@ std::optional<KnownBug> find_shipped(const Failure& failure, const Culprit& culp
                       [](const auto& a, const auto& b) { return a.first < b.first; });
   }
   // What a legalizer does not know how to do, it does not know for any target.
-  const bool is_gap = cause.signature.kind == Signature::Kind::fatal &&
-                                cause.signature.unselected().empty() && !cause.unusual().empty();
+  const bool is_gap = cause.signature.kind == Signature::Kind::fatal && cause.signature.unselected().empty() &&
+                      !cause.unusual().empty();
   for (const ShippedBug& bug : shipped_bugs()) {
     if (best.second == nullptr && is_gap && bug.signature == cause.signature &&
         bug.kernel.configuration.arch() != cause.arch &&

@@ -12,7 +12,8 @@ namespace {
 constexpr double kLeastSuspicion = 0.02;
 
 double suspicion_of(const BlockRecord& block) {
-  return std::pow(block.failing, 3) * std::pow(1 - block.passing, 2) / (1 + 3 * block.usual) / (block.is_needless ? 5 : 1);
+  return std::pow(block.failing, 3) * std::pow(1 - block.passing, 2) / (1 + 3 * block.usual) /
+         (block.is_needless ? 5 : 1);
 }
 
 }  // namespace

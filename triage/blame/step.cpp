@@ -6,8 +6,8 @@
 
 #include "support/text.hpp"
 #include "targets/versions.hpp"
-#include "toolchains/programs/protocol.hpp"
 #include "toolchains/compile/bisection.hpp"
+#include "toolchains/programs/protocol.hpp"
 
 namespace convfuzz {
 namespace {
@@ -143,7 +143,8 @@ struct Bisection {
     const std::string& run = passes[to_fail - 1];
     auto left = std::count(passes.begin(), passes.begin() + to_fail, run);
     const std::vector<std::string> alone = optional_passes(failure, kernel_alone(failure.kernel));
-    const auto same = std::ranges::find_if(alone, [&](const std::string& other) { return other == run && --left == 0; });
+    const auto same =
+        std::ranges::find_if(alone, [&](const std::string& other) { return other == run && --left == 0; });
     return same == alone.end() ? 0 : static_cast<int>(same - alone.begin()) + 1;
   }
 };
@@ -233,8 +234,7 @@ FirstBadStep find_first_bad_step(const Failure& failure) {
 std::string unskippable_pass_at(const Failure& failure, const FirstBadStep& step, const std::string& place) {
   if (step.after_selection.empty()) return {};
   const Kernel kernel{failure.kernel.ir, failure.kernel.configuration};
-  const std::string pass =
-      failure.screen(kernel, step.after_selection, protocol::kTrapMark + place).symptom.pass;
+  const std::string pass = failure.screen(kernel, step.after_selection, protocol::kTrapMark + place).symptom.pass;
   return selects_instructions(pass) ? "" : pass;
 }
 

@@ -22,7 +22,7 @@ struct FirstBadStep {
     std::string before;
   };
   Stops of_program;
-  Stops of_kernel_alone;  ///< The passes over a harness have numbers too.
+  Stops of_kernel_alone;        ///< The passes over a harness have numbers too.
   std::string after_selection;  ///< Stops them as soon as instructions are selected.
 };
 FirstBadStep find_first_bad_step(const Failure& failure);

@@ -12,7 +12,8 @@
 namespace convfuzz {
 namespace {
 
-// Each budget is this share of a job's time. A young job may give triage half, so that a short campaign has findings too.
+// Each budget is this share of a job's time. A young job may give triage half, so that a short campaign has findings
+// too.
 constexpr double kShare = 0.18, kYoungShare = 0.5, kHeadStart = 5, kYoungSeconds = 30;
 // Failures that have not run the focus get only this much of that.
 constexpr double kShareBesideFocus = 0.1;
@@ -189,12 +190,14 @@ double TriageQueue::rank(const Entry& entry) const {
     cost *= 1 + spent->second / kTurnOfSource;
   if (const auto spent = spent_on_sort_.find(entry.sort); spent != spent_on_sort_.end())
     cost *= 1 + spent->second / kTurnOfSort;
-  if (const auto times = in_vain_.find(entry.appearance); times != in_vain_.end()) cost *= std::pow(1 + times->second, 2);
+  if (const auto times = in_vain_.find(entry.appearance); times != in_vain_.end())
+    cost *= std::pow(1 + times->second, 2);
   return cost * (1 + entry.familiarity) * (1 + 0.02 * static_cast<double>(entry.incident.traits.exact.size()));
 }
 
 size_t TriageQueue::budget_of(const Entry& entry) {
-  return entry.appearance.signature.is_wrong() && entry.familiarity < kFamiliar && !entry.incident.is_beside_focus ? 1 : 0;
+  return entry.appearance.signature.is_wrong() && entry.familiarity < kFamiliar && !entry.incident.is_beside_focus ? 1
+                                                                                                                   : 0;
 }
 
 bool TriageQueue::has_time_for(const Entry& entry, bool has_budget) const {
