@@ -57,7 +57,8 @@ class Predicate {
 
   /// From that time on, no candidate is tried. 0 lifts the limit.
   void stop_at(double time) { deadline_ = time; }
-  bool is_out_of_time() const { return deadline_ > 0 && now() > deadline_; }
+  bool is_out_of_time() const { return deadline_ > 0 && now() > deadline_ + overrun_; }
+  void allow_overrun(double seconds) { overrun_ = seconds; }
 
   const Kernel& best() const { return best_; }
   void reset(Kernel kernel) { best_ = std::move(kernel); }
@@ -99,6 +100,7 @@ class Predicate {
   int stock_tries_ = 0;
   double patience_ = 1;
   double deadline_ = 0;
+  double overrun_ = 0;
   double seconds_per_line_ = 4e-4;
   int attempts_ = 0;
   std::string_view pass_ = "input";

@@ -16,16 +16,6 @@ Kernel with_opt(const Kernel& kernel, std::vector<std::string> flags) {
   return kernel.with(configuration);
 }
 
-/// The kernel with its `opt` stage already applied. A program must still be right by its own meaning: otherwise
-/// `opt` is the culprit, and its output would blame `llc`.
-std::optional<Kernel> folded(const Kernel& kernel, const Toolchain& toolchain, Limits limits) {
-  Outcome optimized = optimize_stock(toolchain, {kernel}, limits);
-  if (optimized.verdict != Verdict::ok) return std::nullopt;
-  Kernel result = with_opt(kernel.with(ir::Code(std::move(optimized.output))), {});
-  if (kernel.harness && !meaning_of(result).vouches()) return std::nullopt;
-  return result;
-}
-
 /// Each pass of the pipeline, as the flag that runs it alone.
 std::vector<std::string> single_passes(const Toolchain& toolchain, const Configuration& configuration) {
   const bool modern = toolchain.major >= kNamedPassesSince;
@@ -61,7 +51,7 @@ void cut_to_one_pass(Predicate& predicate, const Toolchain& toolchain) {
     const int middle = std::midpoint(passing, failing);
     (predicate.holds(limited(middle)) ? failing : passing) = middle;
   }
-  const auto before = folded(limited(passing), toolchain, predicate.limits());
+  const auto before = after_opt(limited(passing), toolchain, predicate.limits());
   if (!before) return;
   std::vector<std::string> passes = single_passes(toolchain, whole.configuration);
   // A wrong result stays proven only under flags whose meaning is known.
@@ -78,6 +68,14 @@ void cut_to_one_pass(Predicate& predicate, const Toolchain& toolchain) {
 
 }  // namespace
 
+std::optional<Kernel> after_opt(const Kernel& kernel, const Toolchain& toolchain, Limits limits) {
+  Outcome optimized = optimize_stock(toolchain, {kernel}, limits);
+  if (optimized.verdict != Verdict::ok) return std::nullopt;
+  Kernel result = with_opt(kernel.with(ir::Code(std::move(optimized.output))), {});
+  if (kernel.harness && !meaning_of(result).vouches()) return std::nullopt;
+  return result;
+}
+
 void shrink_opt_stage(Predicate& predicate) {
   const Kernel kernel = predicate.best();
   predicate.begin("opt");
@@ -86,7 +84,7 @@ void shrink_opt_stage(Predicate& predicate) {
   const Toolchain& oldest = *std::ranges::min(predicate.goals(), {}, [](const Goal& goal) {
                                return std::pair(goal.signature.is_ok(), goal.toolchain->major);
                              }).toolchain;
-  const auto optimized = folded(kernel, oldest, predicate.limits().at_most(slow_threshold(kernel.ir.text())));
+  const auto optimized = after_opt(kernel, oldest, predicate.limits().at_most(slow_threshold(kernel.ir.text())));
   if (optimized && predicate.accept(*optimized)) return;
   if (kernel.configuration.opt.front().starts_with("-O")) cut_to_one_pass(predicate, oldest);
 }

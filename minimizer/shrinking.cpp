@@ -9,6 +9,7 @@ namespace convfuzz {
 namespace {
 
 constexpr int kMostTries = 12;
+constexpr double kSecondsForFlags = 1.5;
 
 bool is_wrong(const Observed& observed) { return observed.outcome.verdict == Verdict::wrong; }
 
@@ -102,8 +103,11 @@ void Shrinking::run_stages() {
   for (int round = 0; round < 3; ++round) {
     shrink_module(predicate_);
     checkpoint();
+    // Flags are few, and one that is left makes a bug seem rarer than it is.
+    predicate_.allow_overrun(kSecondsForFlags);
     hoist_target(predicate_);
     shrink_flags(predicate_);
+    predicate_.allow_overrun(0);
     if (predicate_.best().configuration == result().configuration) break;
     checkpoint();
     if (result().ir.facts().kernel_instructions <= 3) break;

@@ -17,12 +17,22 @@
 #include "triage/title.hpp"
 #include "triage/upstream_test.hpp"
 #include "triage/versions.hpp"
+#include "minimizer/stages.hpp"
 
 namespace convfuzz {
 namespace {
 
 bool is_large(const Kernel& kernel) {
   return kernel.ir.facts().kernel_instructions >= (kernel.configuration.opt.empty() ? kBloated : kBloatedForOpt);
+}
+
+/// A reproducer keeps its `opt` stage where a version that is right on it could not read what that makes.
+Failure without_innocent_opt(const Failure& failure) {
+  if (failure.kernel.configuration.opt.empty() || failure.signature.kind == Signature::Kind::endless_in_opt) return failure;
+  const std::optional<Kernel> optimized = after_opt(failure.kernel, failure.toolchain, failure.limits.at_most(2));
+  if (!optimized) return failure;
+  Failure in_llc = failure_of(failure.tools, failure.toolchain, *optimized, failure.signature, failure.limits);
+  return in_llc.shows(in_llc.kernel) ? in_llc : failure;
 }
 
 }  // namespace
@@ -75,8 +85,8 @@ Ruling Investigation::run(Rules rules) {
 void Investigation::blame() {
   if (culprit_) return;
   const double start = now();
-  const Failure& small =
-      failure_.emplace(failure_of(pool_.tools(), *lead_.toolchain, result(), lead_.outcome.signature(), limits_));
+  failure_.emplace(failure_of(pool_.tools(), *lead_.toolchain, result(), lead_.outcome.signature(), limits_));
+  const Failure& small = blamed_.emplace(without_innocent_opt(*failure_));
   if (auto shipped = spares_shipped_bugs ? recognize_shipped(small, cause()) : std::nullopt) {
     std::tie(known_, culprit_) = std::move(*shipped);
   } else {
@@ -191,13 +201,17 @@ Cause Investigation::cause() const {
   return cause;
 }
 
+bool Investigation::is_in_opt(const Outcome& failure) const {
+  return !blamed_.value().kernel.configuration.opt.empty() && (failure.in_opt || failure.verdict == Verdict::wrong);
+}
+
 Finding Investigation::finding(bool brief) {
   const Kernel& small = result();
   const Outcome& failure = outcomes_.at(index_of(*lead_.toolchain));
   const Cause known = cause();
   Finding finding{
       .id = known.id(),
-      .title = title_of(small, failure),
+      .title = title_of(small, failure, is_in_opt(failure)),
       .verdict = failure.verdict,
       .signature = known.signature,
       .aliases = known.aliases,
@@ -243,7 +257,7 @@ void Investigation::explain(Finding& finding, const Outcome& confirmed) {
     finding.stack = take_stack(*lead_.toolchain, small, confirmed, limits_);
   }
   const Failure& failing = failure_.value();
-  const GuiltyPass pass = find_guilty_pass(failing, confirmed, culprit_->pass);
+  const GuiltyPass pass = find_guilty_pass(blamed_.value(), confirmed, culprit_->pass);
   finding.pass = pass.name;
   // It must help with what the user has: the small IR tries a flag quickly, and the input proves it.
   Configuration users = input.configuration;
@@ -266,7 +280,7 @@ Files Investigation::files(const Finding& finding) const {
   Kernel original = shrinking_->input();
   original.harness.reset();
   files["original.ll"] = as_lit_test(original);
-  if (!finding.evidence.kernel.empty()) files["test.ll"] = upstream_test(failure_.value(), finding);
+  if (!finding.evidence.kernel.empty()) files["test.ll"] = upstream_test(failure_.value(), finding, is_in_opt(outcomes_.at(index_of(*lead_.toolchain))));
   if (input_.source) files["case.json"] = encode(*input_.source);
   if (const auto smallest = smallest_case()) files["smallest-case.json"] = encode(*smallest);
   for (size_t i = 0; i < toolchains_.size(); ++i) {

@@ -21,7 +21,7 @@ std::string clipped(std::string_view text, size_t longest) {
                      text.substr(0, space == std::string_view::npos || space < longest / 2 ? longest - 3 : space));
 }
 
-std::string symptom_of(const Kernel& reproducer, const Outcome& failure) {
+std::string symptom_of(const Kernel& reproducer, const Outcome& failure, bool is_in_opt) {
   if (failure.signature().is_telling()) {
     std::string message = boost::erase_all_copy(failure.summary(), "llvm::");
     message.erase(std::min(message.find(". "), message.find_last_not_of(".! ") + 1));
@@ -30,7 +30,7 @@ std::string symptom_of(const Kernel& reproducer, const Outcome& failure) {
     return clipped(message, message.starts_with("failed assertion") ? kLongestTitle - 10 : kLongestSymptom);
   }
   const std::vector<std::string>& opt = reproducer.configuration.opt;
-  const std::string stage = opt.empty() || (!failure.in_opt && failure.verdict != Verdict::wrong) ? ""
+  const std::string stage = !is_in_opt ? ""
                             : opt[0].starts_with("-passes=")
                                 ? " in " + clipped(opt[0].substr(8, opt[0].find('<') - 8), 24)
                                 : " in opt";
@@ -87,10 +87,10 @@ std::string needs_of(const Kernel& reproducer) {
 
 }  // namespace
 
-std::string title_of(const Kernel& reproducer, const Outcome& failure) {
+std::string title_of(const Kernel& reproducer, const Outcome& failure, bool is_in_opt) {
   constexpr size_t most_operations = 5;
   const std::string start =
-      fmt::format("{}: {}", name(reproducer.configuration.arch()), symptom_of(reproducer, failure));
+      fmt::format("{}: {}", name(reproducer.configuration.arch()), symptom_of(reproducer, failure, is_in_opt));
   const auto [operations, type] = subject_of(reproducer);
   const std::string of_type = type ? " of " + type->text() : "";
   for (const std::string& end : {of_type + needs_of(reproducer), of_type, std::string()}) {

@@ -32,12 +32,9 @@ std::string checks_for(std::string_view output) {
 
 }  // namespace
 
-std::string upstream_test(const Failure& failure, const Finding& finding) {
+std::string upstream_test(const Failure& failure, const Finding& finding, bool ends_after_opt) {
   const Kernel kernel{finding.evidence.kernel, finding.configuration};
   const Configuration& configuration = kernel.configuration;
-  const bool ends_after_opt = !configuration.opt.empty() &&
-                              (failure.signature.is_wrong() ||
-                               failure.tools.compile(failure.toolchain, {kernel, Emit::ir}, failure.brief()).failed());
   std::string command = command_line(configuration, "%s");
   if (ends_after_opt) command = "opt -S" + command.substr(3, command.find(" < %s") + 2);
   std::string text = fmt::format("; RUN: {} | FileCheck %s\n", command);

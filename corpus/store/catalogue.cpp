@@ -26,9 +26,10 @@ std::vector<Families> parts_of(const Cause& cause) {
 /// Whether sharing these means anything.
 bool is_distinctive(const Families& part) { return part.size() > 1 && !std::ranges::all_of(part, &Family::everyday); }
 
-/// None for a bug of `opt`, which is one bug on all targets.
-std::optional<Arch> back_end_of(const Cause& cause) {
-  return cause.setting.optimized ? std::nullopt : std::optional(cause.arch);
+/// A bug of `opt` is one bug on all targets, for which no architecture stands.
+std::vector<std::optional<Arch>> back_ends_of(const Cause& cause) {
+  return cause.setting.optimized ? std::vector<std::optional<Arch>>{cause.arch, std::nullopt}
+                                 : std::vector<std::optional<Arch>>{cause.arch};
 }
 
 template <class Map>
@@ -60,8 +61,9 @@ void Catalogue::add(const Cause& cause, const std::string& id) {
   blames_.emplace(id, std::pair(cause.signature, cause.blame));
   if (!cause.convention.empty()) conventions_.emplace(std::pair(cause.arch, cause.convention), id);
   if (!cause.known.empty()) shipped_.emplace(std::pair(cause.arch, cause.known), id);
-  for (const uint32_t block : cause.blame.blocks)
-    blamed_.emplace(std::tuple(back_end_of(cause), cause.signature.is_wrong(), block), id);
+  for (const std::optional<Arch> arch : back_ends_of(cause)) {
+    for (const uint32_t block : cause.blame.blocks) blamed_.emplace(std::tuple(arch, cause.signature.is_wrong(), block), id);
+  }
   for (const Gap& gap : gaps_of(cause)) gaps_.emplace(gap, id);
   std::set<Signature> messages = cause.aliases;
   if (cause.signature.is_telling()) messages.insert(cause.signature);
@@ -93,14 +95,15 @@ std::optional<std::string> Catalogue::find_similar(const Cause& cause) const {
 
 std::optional<std::string> Catalogue::find_by_blame(const Cause& cause) const {
   std::map<std::string, double> overlaps;
-  for (const uint32_t block : cause.blame.blocks) {
-    const auto [first, last] = blamed_.equal_range({back_end_of(cause), cause.signature.is_wrong(), block});
-    for (auto other = first; other != last; ++other) {
-      if (overlaps.contains(other->second)) continue;
-      const auto& [signature, blame] = blames_.at(other->second);
-      overlaps[other->second] =
-          cause.blame.overlap(blame).value_or(0) / (signature == cause.signature ? kAlike : kNearlyEqual);
+  for (const std::optional<Arch> arch : back_ends_of(cause)) {
+    for (const uint32_t block : cause.blame.blocks) {
+      const auto [first, last] = blamed_.equal_range({arch, cause.signature.is_wrong(), block});
+      for (auto other = first; other != last; ++other) overlaps.emplace(other->second, 0);
     }
+  }
+  for (auto& [id, overlap] : overlaps) {
+    const auto& [signature, blame] = blames_.at(id);
+    overlap = cause.blame.overlap(blame).value_or(0) / (signature == cause.signature ? kAlike : kNearlyEqual);
   }
   const auto best = std::ranges::max_element(overlaps, {}, [](const auto& entry) { return entry.second; });
   return best != overlaps.end() && best->second >= 1 ? std::optional(best->first) : std::nullopt;

@@ -44,6 +44,14 @@ TEST_F(Diagnosis, NamesThePassThatBreaksTheCodeAndNotTheOneThatTripsOverIt) {
   EXPECT_EQ(minimize(known("a64_margin_sign"), "18")["pass"], "Machine InstCombiner");
 }
 
+TEST_F(Diagnosis, OptIsNotBlamedBecauseAnOlderVersionCannotReadItsOutput) {
+  const Json finding = minimize(fs::path(CONVFUZZ_SOURCE) / "corpus/regressions/aarch64-wrong-count-down.ll", "19,22");
+  EXPECT_THAT(read_file(scratch / "small/repro.ll"), HasSubstr("RUN: opt"));
+  EXPECT_EQ(finding["pass"], "aarch64-isel");
+  EXPECT_THAT(finding["suspects"].dump(), HasSubstr("foldPartialReduceAdd"));
+  EXPECT_THAT(finding["title"].get<std::string>(), Not(HasSubstr("in opt")));
+}
+
 TEST_F(Diagnosis, EachCpuIsTriedAtItsOwnWidthAndTheReportIsInItsOwnDialect) {
   const Json finding =
       minimize(fs::path(CONVFUZZ_SOURCE) / "corpus/regressions/aarch64-wrong-sve-masked-load-sext.ll", "22");

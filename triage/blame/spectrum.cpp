@@ -66,7 +66,7 @@ Trace Spectrum::trace(const Kernel& variant, bool fails, const std::string& opti
   const Kernel kernel = kernel_alone(variant);
   if (!traced_.insert(digest(as_lit_test(kernel) + option)).second) return {};
   const bool is_endless = fails && failure_.signature.is_endless();
-  // Shrinking has folded the `opt` stage into the IR unless that is at fault.
+  // What is blamed has an `opt` stage only if that is at fault.
   const bool ends_after_opt = failure_.signature.is_wrong() && !failure_.kernel.configuration.opt.empty();
   if (ends_after_opt && kernel.configuration.opt.empty()) return {};
   Trace trace = tracer_.trace(kernel, failure_.limits.at_most(is_endless ? kTracingSecondsOfHang : kTracingSeconds),

@@ -195,7 +195,7 @@ GuiltyPass find_guilty_pass(const Failure& failure, const Outcome& confirmed, co
     if (const std::string breaking = pass_that_verifier_refuses(failure, confirmed.in_opt); !breaking.empty())
       name = confirmed.in_opt ? as_opt_takes_it(failure.toolchain, breaking) : breaking;
   }
-  // Shrinking has folded the `opt` stage into the IR unless that is at fault.
+  // What is blamed has an `opt` stage only if that is at fault.
   if (has_opt && (is_wrong || (confirmed.in_opt && (name.empty() || name == "verify")))) return {pass_of_opt(failure)};
   if (name.empty() && confirmed.proven) name = pass_that_makes_ir_wrong(failure);
   if (contains(name, "Verifier") && !confirmed.in_opt) {
