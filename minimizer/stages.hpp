@@ -7,8 +7,8 @@ namespace convfuzz {
 
 /// Gives the smallest case that meets the goals.
 Case shrink_case(Case subject, Predicate& predicate);
-/// The kernel with its `opt` stage already applied. A program must still be right by its own meaning: otherwise `opt` is
-/// the culprit, and its output would blame `llc`.
+/// The kernel with its `opt` stage already applied. A program must still be right by its own meaning: otherwise `opt`
+/// is the culprit, and its output would blame `llc`.
 std::optional<Kernel> after_opt(const Kernel& kernel, const Toolchain& toolchain, Limits limits);
 /// Drops the `opt` stage, or folds it into the IR, or cuts it to the one pass that fails.
 void shrink_opt_stage(Predicate& predicate);

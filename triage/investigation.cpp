@@ -7,6 +7,7 @@
 #include "generator/cases/generator.hpp"
 #include "kernel/lit.hpp"
 #include "kernel/ordinary.hpp"
+#include "minimizer/stages.hpp"
 #include "toolchains/compile/read_ir.hpp"
 #include "toolchains/examine/confirm.hpp"
 #include "triage/blame/ledger.hpp"
@@ -17,7 +18,6 @@
 #include "triage/title.hpp"
 #include "triage/upstream_test.hpp"
 #include "triage/versions.hpp"
-#include "minimizer/stages.hpp"
 
 namespace convfuzz {
 namespace {
@@ -28,7 +28,8 @@ bool is_large(const Kernel& kernel) {
 
 /// A reproducer keeps its `opt` stage where a version that is right on it could not read what that makes.
 Failure without_innocent_opt(const Failure& failure) {
-  if (failure.kernel.configuration.opt.empty() || failure.signature.kind == Signature::Kind::endless_in_opt) return failure;
+  if (failure.kernel.configuration.opt.empty() || failure.signature.kind == Signature::Kind::endless_in_opt)
+    return failure;
   const std::optional<Kernel> optimized = after_opt(failure.kernel, failure.toolchain, failure.limits.at_most(2));
   if (!optimized) return failure;
   Failure in_llc = failure_of(failure.tools, failure.toolchain, *optimized, failure.signature, failure.limits);
@@ -280,7 +281,8 @@ Files Investigation::files(const Finding& finding) const {
   Kernel original = shrinking_->input();
   original.harness.reset();
   files["original.ll"] = as_lit_test(original);
-  if (!finding.evidence.kernel.empty()) files["test.ll"] = upstream_test(failure_.value(), finding, is_in_opt(outcomes_.at(index_of(*lead_.toolchain))));
+  if (!finding.evidence.kernel.empty())
+    files["test.ll"] = upstream_test(failure_.value(), finding, is_in_opt(outcomes_.at(index_of(*lead_.toolchain))));
   if (input_.source) files["case.json"] = encode(*input_.source);
   if (const auto smallest = smallest_case()) files["smallest-case.json"] = encode(*smallest);
   for (size_t i = 0; i < toolchains_.size(); ++i) {

@@ -70,7 +70,7 @@ class Investigation : private Inquiry {
   std::optional<Shrinking> shrinking_;
   std::optional<KnownBug> known_;
   std::optional<Failure> failure_;  ///< Of the result, as it was last blamed.
-  std::optional<Failure> blamed_;  ///< The same, with no `opt` stage unless that is at fault.
+  std::optional<Failure> blamed_;   ///< The same, with no `opt` stage unless that is at fault.
   std::optional<Culprit> culprit_;  ///< Of the result.
   std::vector<Outcome> outcomes_;   ///< Of the result, one for each toolchain.
   std::map<Signature, Bystander> bystanders_;

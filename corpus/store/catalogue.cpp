@@ -62,7 +62,8 @@ void Catalogue::add(const Cause& cause, const std::string& id) {
   if (!cause.convention.empty()) conventions_.emplace(std::pair(cause.arch, cause.convention), id);
   if (!cause.known.empty()) shipped_.emplace(std::pair(cause.arch, cause.known), id);
   for (const std::optional<Arch> arch : back_ends_of(cause)) {
-    for (const uint32_t block : cause.blame.blocks) blamed_.emplace(std::tuple(arch, cause.signature.is_wrong(), block), id);
+    for (const uint32_t block : cause.blame.blocks)
+      blamed_.emplace(std::tuple(arch, cause.signature.is_wrong(), block), id);
   }
   for (const Gap& gap : gaps_of(cause)) gaps_.emplace(gap, id);
   std::set<Signature> messages = cause.aliases;
