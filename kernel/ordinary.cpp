@@ -14,9 +14,11 @@ bool is_odd(ir::Type type) {
   return type.kind == ir::Type::Kind::verbatim || std::ranges::any_of(type.members(), is_odd);
 }
 
-/// Whether every front end writes that operand as undefined when it has no use for it.
-bool is_placeholder(ir::Op op, size_t operand) {
+/// Whether every front end writes that operand so when it has no use for it, or for some lanes of a shuffle.
+bool is_placeholder(const ir::Instruction& step, size_t operand) {
   using enum ir::Op;
+  const ir::Op op = step.op;
+  if (!step.operands[operand].is_undefined()) return op == shufflevector && operand == 2;
   return op == shufflevector ? operand > 0
          : operand == 0      ? op == insertelement || op == insertvalue
                              : op == masked_load || op == masked_gather;
@@ -34,7 +36,7 @@ bool has_undef(const ir::Value& value) {
 bool is_ordinary(const ir::Instruction& step) {
   for (size_t index = 0; index < step.operands.size(); ++index) {
     const ir::Value& operand = step.operands[index];
-    if (is_odd(operand.type) || (has_undef(operand) && !is_placeholder(step.op, index))) return false;
+    if (is_odd(operand.type) || (has_undef(operand) && !is_placeholder(step, index))) return false;
   }
   return step.op != ir::Op::vector_compress && !is_odd(step.type);
 }

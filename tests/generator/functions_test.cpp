@@ -164,8 +164,9 @@ TEST(Ordinary, IsWhatFrontEndsEmit) {
   for (const char* line : {"add <8 x i16> %a, %b", "zext i1 %a to i128", "fadd <2 x bfloat> %a, %a",
                            "insertelement <4 x i8> undef, i8 1, i32 0"})
     EXPECT_TRUE(takes(line)) << line;
-  for (const char* line : {"add <3 x i16> %a, %b", "add <1 x i64> %a, %b", "trunc i64 %a to i33", "add i8 %a, undef",
-                           "or <2 x i8> %a, <i8 1, i8 undef>"})
+  for (const char* line :
+       {"add <3 x i16> %a, %b", "add <1 x i64> %a, %b", "trunc i64 %a to i33", "add i8 %a, undef",
+        "or <2 x i8> %a, <i8 1, i8 undef>", "insertelement <4 x i8> <i8 undef, i8 undef, i8 2, i8 undef>, i8 1, i32 0"})
     EXPECT_FALSE(takes(line)) << line;
   EXPECT_TRUE(is_ordinary(Configuration{.cpu = "haswell", .opt = {"-O3"}}));
   EXPECT_FALSE(is_ordinary(Configuration{.cpu = "haswell", .features = {"-avx2"}}));
