@@ -45,8 +45,12 @@ double likeness(const Failure& failure, const Culprit& culprit, const Cause& cau
   const bool has_same_suspect = !culprit.suspects.empty() && culprit.suspects.front() == bug.suspect;
   const bool needs_other_unit = other.setting.scalable_unit != cause.setting.scalable_unit;
   const bool is_of_other_target = other.arch != cause.arch;
-  const double signs = (is_alike ? 0.6 : 0) + (has_same_suspect ? 0.45 : 0) - (needs_other_unit ? 0.45 : 0) -
-                       (is_of_other_target ? 0.1 : 0);
+  // Few bugs need any one feature, though a kernel may need one only to get to its bug.
+  const double of_features = cause.setting.features.empty()                     ? 0
+                             : cause.setting.features == other.setting.features ? 0.25
+                                                                                : -0.15;
+  const double signs = of_features + (is_alike ? 0.6 : 0) + (has_same_suspect ? 0.45 : 0) -
+                       (needs_other_unit ? 0.45 : 0) - (is_of_other_target ? 0.1 : 0);
   if (share + signs < 0.6 || !shipped.shows(bug.kernel)) return 0;
   const bool has_same_cure =
       !culprit.cure.empty() && is_right(shipped.screen(bug.kernel, "", culprit.cure), bug.kernel);
