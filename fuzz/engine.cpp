@@ -39,7 +39,7 @@ class Engine {
     return std::move(*input);
   }
 
-  /// One failure of the machine costs one batch. Many in a row end the campaign.
+  /// One error costs one batch, or leaves one failure waiting. Many in a row end the campaign.
   void guarded(const std::function<void()>& work) {
     try {
       const int64_t compiles = tally_.counted(&Tally::compiles);
@@ -50,7 +50,7 @@ class Engine {
     } catch (const WriteError& error) {
       fmt::print(stderr, "convfuzz: {}\n", error.what());
       finish(3);
-    } catch (const std::runtime_error& error) {
+    } catch (const std::exception& error) {
       if (should_stop()) finish(0);
       tally_.count(&Tally::machine_errors);
       if (errors_++ < 3 || errors_in_a_row_ == kMostErrorsInARow) fmt::print(stderr, "convfuzz: {}\n", error.what());

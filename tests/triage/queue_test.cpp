@@ -47,6 +47,7 @@ class FakeExaminer : public Examiner {
     clock += 1;
     const std::string text = investigated.emplace_back(text_of(failure.kernel));
     if (text.starts_with("stubborn") && attempt == 0) return {Conclusion::Kind::put_off};
+    if (text.starts_with("cursed")) throw std::runtime_error("out of memory");
     if (text.starts_with("artefact")) return {Conclusion::Kind::dismissed};
     if (text.starts_with("flaky")) return {Conclusion::Kind::doubtful};
     if (text.starts_with("again")) return {Conclusion::Kind::known, "again"};
@@ -203,6 +204,16 @@ TEST_F(Triage, AMessageThatKeepsLeadingToAKnownFindingGoesLast) {
   }
   drain(queue);
   EXPECT_THAT(std::vector(fake.investigated.begin() + 4, fake.investigated.end()), ElementsAre("again B", "again C"));
+}
+
+TEST_F(Triage, AnInvestigationThatEndsInAnErrorIsNotTriedAgainAndIsNotLost) {
+  TriageQueue queue = make_queue({.is_gate = true});
+  queue.add(fake.incident("cursed A"));
+  queue.add(fake.incident("boom BCD"));
+  EXPECT_THROW(drain(queue), std::runtime_error);
+  drain(queue);
+  EXPECT_THAT(fake.investigated, ElementsAre("cursed A", "boom BCD"));
+  EXPECT_THAT(waiting(), ElementsAre("cursed A"));
 }
 
 TEST_F(Triage, BoundsWhatLooksAlikeButNotInAGate) {

@@ -271,6 +271,7 @@ bool Executor::is_runnable(Attempt& attempt, const Execution& first_run, size_t 
     if (!stands_in_the_way(function)) {
       rest.insert(rest.end(), function.members.begin(), function.members.end());
     } else if (is_foreign) {
+      if (parts_[first]->trials().empty()) continue;
       fail(attempt, function, {attempt.pack.program_of(function, configuration_, first, 0), outcome}, function.members);
     } else if (function.members.size() > 1) {
       run_parts(function.members, 1);

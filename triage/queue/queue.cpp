@@ -225,7 +225,14 @@ bool TriageQueue::work(bool is_ending) {
     if (const auto claimed = claim(next->file)) {
       const std::array accounts{&spent_on_source_[next->incident.source], &spent_on_sort_[next->sort]};
       charged = budget_of(*next);
-      next->step == Step::reduce ? reduce(next) : investigate(next);
+      const fs::path file = next->file;
+      try {
+        next->step == Step::reduce ? reduce(next) : investigate(next);
+      } catch (const std::exception&) {
+        // It would come first again, and end in the same way. Its file waits for another campaign.
+        std::erase_if(entries_, [&](const Entry& entry) { return entry.file == file; });
+        throw;
+      }
       for (double* spent : accounts) *spent += options_.clock() - begin;
     } else {
       entries_.erase(next);
