@@ -109,7 +109,8 @@ TEST_F(Executing, TheInterpreterIsNotAskedAboutWhatIsOnlyCompared) {
   };
   const Part first = counted(square()), second = counted(square());
   const std::array parts{&first, &second};
-  Executor executor(tools, llvm(22), {}, 10);
+  const Toolchain toolchain = llvm(22);
+  Executor executor(tools, toolchain, {}, 10);
   executor.wants_opcodes = executor.ends_after_opt = true;
   const std::vector<Executor::Result> optimized = executor.run(parts, configuration);
   EXPECT_TRUE(optimized[0].is_passed_over && optimized[0].size > 0 && optimized[0].digest != 0);
