@@ -143,6 +143,12 @@ uint32_t origin_after(Op op, Cell a, Cell b) {
   return keeps && (a.origin == 0 || b.origin == 0) ? a.origin | b.origin : 0;
 }
 
+/// Where it may regroup, a vectorizer computes the first value of an induction as start + 0 * step.
+void check_induction(const Cell& value, const Cell& step, Type type) {
+  if (!std::isfinite(to_double(step.bits, type))) undefined("an infinite step of an induction that may be regrouped");
+  if (value.bits == sign_bit(type)) undefined("an induction from -0 that may be regrouped");
+}
+
 }  // namespace
 
 Cell with_fast_math(Cell cell, Type type, Flags flags) {
@@ -214,9 +220,7 @@ Lanes apply_lanewise(const Inputs& in) {
     }
     std::array<Cell, 3> operands;
     for (size_t index = 0; index < count; ++index) operands[index] = next[index][lane * strides[index]];
-    // A vectorizer computes its first value as start + 0 * step.
-    if (in.step.stride && !std::isfinite(to_double(operands.at(*in.step.stride).bits, from)))
-      undefined("an infinite step of an induction that may be regrouped");
+    if (const auto stride = in.step.stride) check_induction(operands.at(1 - *stride), operands.at(*stride), from);
     const bool has_address = count == 2 && (pointers || operands[0].address || operands[1].address);
     const auto cell = has_address ? apply_to_addresses(in, operands[0], operands[1]) : std::nullopt;
     result[lane] = cell ? *cell

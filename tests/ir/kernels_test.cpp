@@ -77,17 +77,20 @@ TEST(Kernels, AHarnessMayFillWhatAKernelReadsAsInvariantUnlessItIsInlined) {
   EXPECT_EQ(status("", true), Status::undefined);
 }
 
-TEST(Kernels, AnInductionThatMayBeRegroupedNeedsAFiniteStep) {
-  const auto status = [](std::string_view sum) {
+TEST(Kernels, AnInductionThatMayBeRegroupedMustStartAtItsStartPlusNoSteps) {
+  const auto status = [](std::string_view start, std::string_view sum) {
     const std::string first = fmt::format(
-        "define i32 @first() {{ | e: | br label %l | l: | %s = phi float [ 3.0, %e ], [ %t, %l ] | %t = {} |"
-        "br i1 false, label %l, label %x | x: | %r = fptosi float %s to i32 | ret i32 %r | }}",
-        sum);
+        "define i32 @first() {{ | e: | br label %l | l: | %s = phi float [ {}, %e ], [ %t, %l ] | %t = {} |"
+        "br i1 false, label %l, label %x | x: | %r = bitcast float %s to i32 | ret i32 %r | }}",
+        start, sum);
     return run_body("%r = call i32 @first()", first, {.optimized = true}).status;
   };
-  EXPECT_EQ(status("fadd reassoc float %s, 0x7FF0000000000000"), Status::undefined);
-  EXPECT_EQ(status("fadd reassoc float %s, 2.0"), Status::returned);
-  EXPECT_EQ(status("fadd float %s, 0x7FF0000000000000"), Status::returned);
+  EXPECT_EQ(status("3.0", "fadd reassoc float %s, 0x7FF0000000000000"), Status::undefined);
+  EXPECT_EQ(status("3.0", "fadd reassoc float %s, 2.0"), Status::returned);
+  EXPECT_EQ(status("3.0", "fadd float %s, 0x7FF0000000000000"), Status::returned);
+  EXPECT_EQ(status("-0.0", "fadd reassoc float %s, 2.0"), Status::undefined);
+  EXPECT_EQ(status("0.0", "fadd reassoc float %s, 2.0"), Status::returned);
+  EXPECT_EQ(status("-0.0", "fadd float %s, 2.0"), Status::returned);
 }
 
 TEST(Kernels, AHintToVectorizeLetsOptReorderASum) {
