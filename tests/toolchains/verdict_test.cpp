@@ -74,6 +74,22 @@ TEST(Confirm, WhatAVersionLacksIsUnsupported) {
       << "nothing calls it";
 }
 
+TEST(Confirm, AModuleThatOptBreaksIsNoBadInput) {
+  CONVFUZZ_NEEDS_LLVM(14);
+  const Configuration optimized{.triple = "aarch64-linux-gnu", .features = {"+sve", "+bf16"}, .opt = {"-O2"}};
+  // LLVM 14 folds this rounding to a constant of another type.
+  const Outcome broken = try_stock(test::llvm(14),
+                                   {"define void @f(<8 x bfloat> %a, <8 x bfloat>* %p) {\n"
+                                    "  %b = fptrunc float -0.0 to bfloat\n"
+                                    "  %c = insertelement <8 x bfloat> %a, bfloat %b, i32 3\n"
+                                    "  store <8 x bfloat> %c, <8 x bfloat>* %p\n  ret void\n}\n",
+                                    optimized},
+                                   {});
+  EXPECT_TRUE(broken.verdict == Verdict::fatal && broken.in_opt) << broken.summary();
+  const char* unsound = "define i32 @f() {\n  %a = add i32 %b, 1\n  %b = add i32 %a, 1\n  ret i32 %b\n}\n";
+  EXPECT_TRUE(try_stock(test::llvm(14), {unsound, optimized}, {}).rejected());
+}
+
 TEST(Confirm, WrongNeedsAWitness) {
   CONVFUZZ_NEEDS_LLVM(22);
   const Outcome outcome =

@@ -1,5 +1,7 @@
 #include "toolchains/compile/stock.hpp"
 
+#include <csignal>
+
 #include "support/error.hpp"
 #include "support/text.hpp"
 #include "toolchains/programs/protocol.hpp"
@@ -15,12 +17,14 @@ Outcome run_tool(const fs::path& tool, std::vector<std::string> arguments, const
   return outcome;
 }
 
+Outcome read_with_opt(const Toolchain& toolchain, const ir::Code& ir, Limits limits) {
+  return run_tool(toolchain.tool("opt"), {"-disable-output"}, ir, false, limits, run_afresh);
+}
+
 /// The verifier lets some invalid IR through, which only the next parser refuses.
 bool has_spoiled(const Toolchain& toolchain, const ir::Code& input, const ir::Code& output, Limits limits) {
-  const auto read = [&](const ir::Code& ir) {
-    return run_tool(toolchain.tool("opt"), {"-disable-output"}, ir, false, limits, run_afresh);
-  };
-  return read(output).rejected() && read(input).verdict == Verdict::ok;
+  return read_with_opt(toolchain, output, limits).rejected() &&
+         read_with_opt(toolchain, input, limits).verdict == Verdict::ok;
 }
 
 }  // namespace
@@ -36,6 +40,9 @@ Outcome optimize_stock(const Toolchain& toolchain, const Job& job, Limits limits
   std::vector<std::string> arguments = job.kernel.configuration.opt_arguments();
   arguments.emplace_back("-S");
   Outcome outcome = run_tool(toolchain.tool("opt"), arguments, job.kernel.ir, job.symbolize, limits, runner);
+  // Before LLVM names the pass that is running, the verifier says the same of bad input and of what a pass has broken.
+  if (outcome.rejected() && read_with_opt(toolchain, job.kernel.ir, limits).verdict == Verdict::ok)
+    outcome = {.verdict = Verdict::fatal, .symptom = read_symptom(outcome.log, SIGABRT), .log = outcome.log};
   // Unrolling is work that the input's size does not show.
   if (outcome.verdict == Verdict::slow && outcome.seconds < slow_threshold(outcome.output))
     outcome.verdict = Verdict::ok;
