@@ -248,6 +248,10 @@ void vary(TileBuilder& builder, ir::Instruction& step) {
 
 Tile nudge(const Tile& parent, const Dialect& dialect, Dice random) { return mutate_once(parent, {}, dialect, random); }
 
+Tile translate(const Tile& tile, const Dialect& dialect) {
+  return rebuilt(tile, dialect, [](TileBuilder&, const ir::Instruction&) { return false; });
+}
+
 std::vector<Tile> simplifications(const Tile& tile, const Dialect& dialect) {
   using Step = const ir::Instruction&;
   std::vector<Tile> all;

@@ -183,7 +183,7 @@ Batch TileSource::cut_up(const Kernel& kernel, Dice random) {
   return batch_of(dialect, kMutantsInBatch, random, [&] {
     const Tile& piece = pieces[next++ % pieces.size()];
     if (!fits(piece, dialect)) return tile::draw(dialect, random);
-    return next <= pieces.size() ? piece : nudge(piece, dialect, random);
+    return next <= pieces.size() ? translate(piece, dialect) : nudge(piece, dialect, random);
   });
 }
 

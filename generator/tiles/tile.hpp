@@ -52,6 +52,8 @@ Tile draw(const Dialect& dialect, Dice random);
 Tile mutate(const Tile& parent, const Tile& partner, const Dialect& dialect, Dice random);
 /// One step away.
 Tile nudge(const Tile& parent, const Dialect& dialect, Dice random);
+/// Without what the dialect lacks.
+Tile translate(const Tile& tile, const Dialect& dialect);
 /// Those with one thing less.
 std::vector<Tile> simplifications(const Tile& tile, const Dialect& dialect);
 

@@ -59,6 +59,23 @@ TEST(Sources, EachDrawsKernelsAndMutatesItsOwn) {
   }
 }
 
+TEST(Sources, PiecesOfAKernelHaveNothingNewerThanTheirVersion) {
+  const Kernel kernel{R"(define <4 x i32> @f(<4 x i32> %a, <4 x i32> %b) {
+  %c = icmp samesign slt <4 x i32> %a, %b
+  %r = select <4 x i1> %c, <4 x i32> %a, <4 x i32> %b
+  ret <4 x i32> %r
+})",
+                      {.triple = "aarch64-linux-gnu"}};
+  for (const int version : {17, 22}) {
+    const SourceSetup setup{.targets = {{.arch = Arch::aarch64}}, .versions = {version}};
+    Random random(1);
+    const Batch batch = choose_sources("tiles", setup)[0]->make(setup)->cut_up(kernel, random);
+    const auto has_flag = [](const Draft& draft) { return contains(draft.part->module.text(), "samesign"); };
+    ASSERT_FALSE(batch.drafts.empty());
+    EXPECT_EQ(std::ranges::any_of(batch.drafts, has_flag), version == 22);
+  }
+}
+
 TEST(Sources, AUsersIntrinsicStaysOnTheConfigurationThatHasIt) {
   SourceSetup setup = setup_with_a_file();
   // Any target may then get relatives of the file.
