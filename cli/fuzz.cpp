@@ -94,8 +94,8 @@ ExitCode fuzz(const Options& options) {
     StatusLine status;
     std::vector<std::string> labels;
     for (const Toolchain& toolchain : plan.toolchains) labels.push_back(toolchain.label);
-    status.announce(fmt::format("fuzzing LLVM {} with {} jobs and seed {} into {}{}", fmt::join(labels, ", "),
-                                plan.setup.jobs, plan.seed, options.out,
+    status.announce(fmt::format("fuzzing LLVM {} with {} and seed {} into {}{}", fmt::join(labels, ", "),
+                                counted(plan.setup.jobs, "job"), plan.seed, options.out,
                                 plan.seconds == 0 && plan.cases == 0 ? ", until Ctrl-C" : ""));
     standing = run_campaign(plan, campaign_watcher(status));
   }

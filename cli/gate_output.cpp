@@ -75,10 +75,10 @@ std::string verdict_of(const GateResult& result) {
 std::string headline(const GateResult& result) {
   std::string more;
   if (result.generated() > 0)
-    more = fmt::format("; {} generated, in {} runs", result.generated(), result.fuzzed->executed);
-  if (result.fuzzed && result.fuzzed->failures > 0)
-    more += fmt::format(" with {} failures, {} of them on both sides", result.fuzzed->failures,
-                        result.fuzzed->failing_in_both);
+    more = fmt::format("; {} generated, with {} of their code", result.generated(),
+                       counted(result.fuzzed->executed, "run"));
+  if (result.fuzzed && result.fuzzed->failing_in_both > 0)
+    more += fmt::format("; {} on both sides", counted(result.fuzzed->failing_in_both, "failure"));
   if (result.review && result.review->is_patch)
     more += fmt::format("; {} of {} compiled differently, {} to longer code", result.fuzzed->differing,
                         result.fuzzed->compared, result.fuzzed->grown);

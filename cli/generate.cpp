@@ -53,7 +53,7 @@ class CaseWriter {
 
   ExitCode finish() const {
     options_.json ? print_json({{"generated", files_.size()}, {"files", files_}})
-                  : fmt::print("wrote {} files to {}\n", files_.size(), options_.out);
+                  : fmt::print("wrote {} to {}\n", counted(files_.size(), "file"), options_.out);
     return failed_ ? kBroken : files_.empty() ? kMachineFailed : kClean;
   }
 

@@ -117,7 +117,8 @@ void print_findings(const Store& store, const Overview& overview, const Tally& t
   if (!findings.empty()) print_table(rows);
   fmt::print("{}", hint_for_names(findings));
   for (const std::string& sentence : describe_sweep(tally)) fmt::print("{}\n", sentence);
-  fmt::print("{}; {} findings in {}\n", describe(tally), findings.size(), (store.root() / "findings").string());
+  fmt::print("{}; {} in {}\n", describe(tally), counted(findings.size(), "finding"),
+             (store.root() / "findings").string());
   if (const size_t waiting = list_folder(store.pending()).size(); waiting > 0)
     fmt::print("{} suspected failures wait in {} for the next campaign\n", waiting, store.pending().string());
 }
@@ -126,7 +127,7 @@ std::string describe(const Tally& tally) {
   std::string text = fmt::format("{} cases, {} tiles, {} compiles, {} executed, {} compiled only", tally.cases,
                                  tally.tiles, tally.compiles, tally.executed, tally.compiled_only);
   if (!tally.not_run.empty()) text += fmt::format(" ({})", describe(tally.not_run));
-  if (tally.failures > 0) text += fmt::format(", {} failures met", tally.failures);
+  if (tally.failures > 0) text += fmt::format(", {} met", counted(tally.failures, "failure"));
   if (tally.failing_in_both > 0) text += fmt::format(" ({} on the old toolchain too)", tally.failing_in_both);
   if (tally.machine_errors > 0) text += fmt::format(", {} lost to the machine", tally.machine_errors);
   if (tally.invalid + tally.unblamed > 0) {
@@ -137,10 +138,11 @@ std::string describe(const Tally& tally) {
 }
 
 std::string describe(const Reach& reach) {
-  return fmt::format(
-      "{}% of it ran{}{}{}", static_cast<int>(reach.share * 100),
-      reach.in_parts > 0 ? fmt::format(", and {}% more only in pieces", static_cast<int>(reach.in_parts * 100)) : "",
-      reach.left_out.empty() ? "" : "; not the rest, for: ", reach.left_out);
+  return fmt::format("{}% of it ran{}{}{}", static_cast<int>(reach.share * 100),
+                     reach.in_parts >= 0.01
+                         ? fmt::format(", and {}% more only in pieces", static_cast<int>(reach.in_parts * 100))
+                         : "",
+                     reach.left_out.empty() ? "" : "; left out: ", reach.left_out);
 }
 
 std::function<void(const Standing&)> campaign_watcher(StatusLine& status) {

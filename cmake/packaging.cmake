@@ -1,5 +1,5 @@
 # `cpack` in the build folder makes a .deb. Like `cmake --install`, it may be moved anywhere as a whole.
-install(DIRECTORY docs/ DESTINATION share/doc/convfuzz)
+install(DIRECTORY docs/ DESTINATION share/doc/convfuzz/docs)
 install(FILES README.md DESTINATION share/doc/convfuzz OPTIONAL)
 install(DIRECTORY fleet/ DESTINATION share/convfuzz/fleet USE_SOURCE_PERMISSIONS)
 

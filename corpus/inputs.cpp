@@ -8,6 +8,7 @@
 #include "support/text.hpp"
 #include "toolchains/calls/suite.hpp"
 #include "toolchains/compile/read_ir.hpp"
+#include "toolchains/examine/calls.hpp"
 #include "toolchains/find/discover.hpp"
 #include "toolchains/run/launcher.hpp"
 
@@ -41,6 +42,35 @@ void override_configuration(Configuration& configuration, const InputOptions& op
   if (target != targets.end() && !target->feature.empty() && configuration.cpu.empty() && !functions_name_cpu)
     configuration.apply({"-mcpu=" + typical_cpu(*target)});
   if (*architecture(configuration.arch()).scalable == 0 && configuration.vscale(0) != 0) configuration.qemu_cpu.clear();
+}
+
+/// One for each of the chosen targets that a file leaves open, or else the one that it has.
+std::vector<Configuration> configurations_for(const Configuration& own, const ir::Facts& facts,
+                                              const InputOptions& options) {
+  const bool names_cpu =
+      !facts.targets.empty() && std::ranges::none_of(facts.targets, &std::string::empty, &ir::OwnTarget::cpu);
+  const auto under = [&](const std::vector<Target>& targets) {
+    InputOptions narrowed = options;
+    narrowed.targets = targets;
+    Configuration configuration = own;
+    override_configuration(configuration, narrowed, names_cpu, facts.intended);
+    return configuration;
+  };
+  const Configuration bare = under({});
+  const bool is_open = bare.cpu.empty() && bare.features.empty() && !facts.names_a_target() &&
+                       !facts.has_target_intrinsics && !facts.scalable;
+  std::vector<Configuration> all{under(options.targets)};
+  for (const Target& target : options.targets) {
+    if (const Configuration one = under({target}); is_open && one.arch() == target.arch) all.push_back(one);
+  }
+  return all;
+}
+
+/// A main that convfuzz wrote is all that is asked of a reproducer, unless too little is known to run under it.
+bool needs_calls(const Kernel& kernel) {
+  const ir::Facts& facts = kernel.ir.facts();
+  return !kernel.harness ||
+         (facts.kernel_instructions > 0 && (!facts.has_own_harness || share_run_by_main(kernel) < Reach::kLeastToPass));
 }
 
 /// Says what was asked for, and has no effect on this kernel.
@@ -111,32 +141,33 @@ std::vector<Input> load_ir(const fs::path& file, const InputOptions& options, st
     throw InputError(file.string() + ": its main must return an i32, and 0 when the result is right");
   RunLines lines = read_run_lines(code, file);
   for (const std::string& skipped : lines.skipped) remarks.notes.push_back(skipped + "; that line is not checked");
-  const bool names_cpu =
-      !facts.targets.empty() && std::ranges::none_of(facts.targets, &std::string::empty, &ir::OwnTarget::cpu);
   const std::vector<ir::Code> parts = options.make_calls ? split_by_width(code) : std::vector{code};
   if (parts.size() > 1)
     remarks.notes.push_back(fmt::format("{}: its functions are for {} SVE widths, and each width has a result",
                                         file.string(), parts.size()));
   std::vector<Input> inputs;
-  for (auto& [line, configuration] : lines.runs) {
-    if (line == 0 && !options.opt.empty()) configuration.opt = {options.opt};
+  const auto add = [&](size_t line, const Configuration& configuration) {
+    if (std::ranges::any_of(inputs, [&](const Input& other) { return other.kernel.configuration == configuration; }))
+      return;
+    for (const ir::Code& part : parts) {
+      inputs.push_back({file, line, {part, configuration}, {facts.has_main ? Reason::not_asked : Reason::no_main}});
+      Kernel& kernel = inputs.back().kernel;
+      if (runs) kernel.harness = call_of_main();
+      if (options.make_calls && needs_calls(kernel))
+        kernel.calls = make_suite(kernel, file, toolchains, options.limits);
+    }
+  };
+  for (auto& [line, own] : lines.runs) {
+    if (line == 0 && !options.opt.empty()) own.opt = {options.opt};
     if (line != 0 && !options.opt.empty() && inputs.empty())
       remarks.notes.push_back(file.string() + ": it has a RUN line, which --opt does not change");
+    std::vector<Configuration> configurations;
     try {
-      override_configuration(configuration, options, names_cpu, facts.intended);
+      configurations = configurations_for(own, facts, options);
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}: {}", file.string(), error.what()));
     }
-    if (std::ranges::any_of(
-            inputs, [&, &same = configuration](const Input& other) { return other.kernel.configuration == same; }))
-      continue;
-    for (const ir::Code& part : parts) {
-      inputs.push_back({file, line, {part, configuration}, {facts.has_main ? Reason::not_asked : Reason::no_main}});
-      if (runs) inputs.back().kernel.harness = call_of_main();
-      // A main that convfuzz wrote is all that is asked of a reproducer.
-      if (options.make_calls && !(runs && (facts.has_own_harness || facts.kernel_instructions == 0)))
-        inputs.back().kernel.calls = make_suite(inputs.back().kernel, file, toolchains, options.limits);
-    }
+    for (const Configuration& configuration : configurations) add(line, configuration);
   }
   if (inputs.size() == parts.size()) {
     for (Input& input : inputs) input.line = 0;

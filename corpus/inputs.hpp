@@ -28,7 +28,7 @@ std::map<fs::path, fs::path> pair_inputs(const fs::path& from, const fs::path& t
 
 struct InputOptions {
   std::vector<std::string> llc_flags;  ///< They override the file's own.
-  /// One TVM target overrides the file's own. Others give a triple and a CPU to a file that has none.
+  /// One TVM target overrides the file's own. A file that has no triple or no CPU is compiled for each other.
   std::vector<Target> targets;
   bool run_main = false;
   bool make_calls = false;  ///< Of the functions of an IR file, whether or not it has a `main`.

@@ -14,7 +14,6 @@ constexpr double kSeveralTimes = 3;
 constexpr double kNoticeableSeconds = 0.25;
 constexpr double kNoticeableMemory = 256 << 20;
 // Of a user's input, this much must run within whole functions.
-constexpr double kLeastShare = 0.5;
 
 /// How far one side got. Two failures are alike when they are the same here: one bug is often a crash on one version
 /// and a hang on the next.
@@ -132,10 +131,10 @@ std::optional<Objection> lack_of_running(const Observation& from, const Observat
       return Objection{.cause = "not run: " + side->not_run.text(), .remedy = remedy_for(side->not_run.reason)};
   }
   const Reach reach = lesser_reach(from, to).value_or(Reach());
-  if (origin != Origin::user || reach.share >= kLeastShare) return std::nullopt;
+  if (origin != Origin::user || reach.share >= Reach::kLeastToPass) return std::nullopt;
   return Objection{
       .cause = fmt::format("only {}% of it ran as whole functions{}{}", static_cast<int>(reach.share * 100),
-                           reach.left_out.empty() ? "" : "; not the rest, for: ", reach.left_out),
+                           reach.left_out.empty() ? "" : "; left out: ", reach.left_out),
       .remedy = remedy_for(NotRun::Reason::no_calls)};
 }
 

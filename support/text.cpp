@@ -57,6 +57,10 @@ std::string digest(std::string_view content) {
   return fmt::format("{:02x}", fmt::join(hash.begin(), hash.begin() + 8, ""));
 }
 
+std::string counted(size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string list_some(const std::vector<std::string>& items, size_t most) {
   const std::string some = fmt::format("{}", fmt::join(std::span(items).first(std::min(items.size(), most)), ", "));
   return items.size() > most ? fmt::format("{} and {} more", some, items.size() - most) : some;

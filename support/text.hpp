@@ -18,6 +18,8 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 std::optional<int64_t> parse_integer(std::string_view text);
 /// 16 hexadecimal digits that name `content` in the store.
 std::string digest(std::string_view content);
+/// "1 file" or "2 files".
+std::string counted(size_t count, std::string_view noun);
 /// "a, b and 3 more".
 std::string list_some(const std::vector<std::string>& items, size_t most);
 /// One word for a POSIX shell.

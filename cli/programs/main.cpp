@@ -102,7 +102,8 @@ class CommandLine {
   void add_drawing_flags(CLI::App* command) {
     command->add_option("--seed", options_.seed, "Where the random choices start");
     command->add_flag("--global-isel", options_.global_isel, "Give half of the cases to GlobalISel");
-    command->add_flag("--verify-machineinstrs", options_.verify_machine_code, "Run the machine verifier on every case");
+    command->add_flag("--verify-machineinstrs", options_.verify_machine_code,
+                      "Run the machine verifier on every kernel");
   }
 
   void add_toolchains() {
@@ -146,7 +147,7 @@ class CommandLine {
         ->type_name("I/N");
     command->add_option("--out", options_.out, "The store to add to (default: convfuzz-store)")->type_name("STORE");
     command->add_flag("--only-new", options_.only_new, "Exit 1 only for findings that the store did not have");
-    command->add_flag("--blind", options_.blind, "Draw every case afresh, without guidance");
+    command->add_flag("--blind", options_.blind, "Draw every kernel afresh, without guidance");
     CLI::Option* unwatched =
         command->add_flag("--no-breakpoints", options_.no_breakpoints, "Be guided by opcodes alone, and save memory");
     add_aiming_flags(command).front()->excludes(unwatched);
@@ -194,7 +195,7 @@ class CommandLine {
   void add_gate() {
     CLI::App* command =
         add(app_, "gate", "Tell whether an LLVM upgrade or patch breaks code", {gate, "convfuzz-gate", true},
-            "  convfuzz gate --from 16 --to 19\n  convfuzz gate --from 19 --to 22 layers/ --fuzz 5m --known known.txt "
+            "  convfuzz gate --from 16 --to 19\n  convfuzz gate --from 19 --to 22 layers/ --fuzz 5m "
             "--junit gate.xml\n  convfuzz gate --from base/ --to patched/ --no-seeds --fuzz 1m");
     CLI::Option* files =
         command->add_option("FILE", options_.inputs, "Files, folders or stores (default: the shipped corpus)");
@@ -210,7 +211,7 @@ class CommandLine {
         ->required();
     command->add_option("--to", options_.to, "The new one")->type_name("LLVM")->required();
     command->add_flag("--run", options_.run, "Also run the main of each IR file that has one");
-    add_duration(command, "--fuzz", options_.seconds, "Also try generated cases for this long");
+    add_duration(command, "--fuzz", options_.seconds, "Also try generated kernels for this long");
     command->add_option("--source", options_.source, "The sources of kernels for --fuzz, by name")
         ->type_name("LIST")
         ->needs("--fuzz");
@@ -255,7 +256,7 @@ class CommandLine {
     reporting->add_option("--html", options_.html, "Write one self-contained page")->type_name("FILE");
   }
 
-  CLI::App app_{"Finds the conv2d kernels that break LLVM's code generators, and shrinks them to a few lines.",
+  CLI::App app_{"Finds the kernels that break LLVM's optimizer and code generators, and shrinks them to a few lines.",
                 "convfuzz"};
   Options options_;
   size_t memory_ = 0;

@@ -72,6 +72,30 @@ TEST_F(Whole, RealKernelsRunWholeAndShowABrokenLoop) {
   }
 }
 
+TEST_F(Whole, AGeneratedMainTooLongForTheInterpreterPassesTheGate) {
+  const fs::path layer = written("layer.json", R"({"format": 1,
+    "workload": {"channels": 16, "height": 64, "width": 64, "filters": 32, "kernel": 3, "pad": 1},
+    "configuration": {"triple": "x86_64-linux-gnu", "cpu": "x86-64"}})");
+  ASSERT_EQ(convfuzz({"generate", layer, "--main", "--out", scratch / "programs"}).code, 0);
+  const Invocation answer = gate({"--from=19", "--to=22", "--run", scratch / "programs"});
+  EXPECT_EQ(answer.code, 0) << answer.json();
+}
+
+TEST_F(Whole, AFileWithNoTargetIsCheckedOnEachThatIsChosen) {
+  const auto cpus = [&](const std::string& first_line) {
+    const fs::path file = written("sum.ll", first_line + "define i8 @f(i8 %a) {\n  ret i8 %a\n}\n");
+    const Json results =
+        convfuzz({"check", "--json", "--llvm=22", "--target=aarch64-neon,x86-sse,x86-avx2", file}).json()["results"];
+    std::set<std::string> found;
+    for (const Json& result : results) found.insert(result["cpu"].get<std::string>());
+    EXPECT_EQ(found.size(), results.size());
+    return found.size();
+  };
+  EXPECT_EQ(cpus(""), 3);
+  EXPECT_EQ(cpus("target triple = \"x86_64-linux-gnu\"\n"), 2);
+  EXPECT_EQ(cpus(kHaswell), 1);
+}
+
 TEST_F(Whole, ALargeKernelShrinksWithItsSizes) {
   const Invocation answer = convfuzz({"minimize", "--json", "--run", "--llvm", data("stand-ins/bad-vectorizer"),
                                       "--out", scratch / "small", data("faults/scalar_static.ll")});

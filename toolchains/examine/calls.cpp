@@ -262,14 +262,17 @@ std::optional<std::array<double, 2>> time_calls(std::array<const Toolchain*, 2> 
   return sums;
 }
 
-Reach reach_of(const Kernel& kernel, const Execution& execution) {
+double share_run_by_main(const Kernel& kernel) {
   constexpr size_t largest_interpreted = size_t{8} << 20;
+  if (kernel.ir.text().size() >= largest_interpreted) return 0;
+  return ir::share_run_by_main(ir::parse_module(kernel.ir.text()), environment_of(kernel));
+}
+
+Reach reach_of(const Kernel& kernel, const Execution& execution) {
   if (kernel.source) return {execution.ran() ? 1.0 : 0.0};
   Reach reach = execution.reach;
   if (!kernel.runs_own_main() || !execution.ran() || reach.share == 1) return reach;
-  if (kernel.ir.text().size() < largest_interpreted)
-    reach.share =
-        std::max(reach.share, ir::share_run_by_main(ir::parse_module(kernel.ir.text()), environment_of(kernel)));
+  reach.share = std::max(reach.share, share_run_by_main(kernel));
   reach.in_parts = std::min(reach.in_parts, 1 - reach.share);
   if (reach.left_out.empty()) reach.left_out = "main does not reach it, as far as the interpreter follows";
   if (reach.share == 1) reach.left_out.clear();

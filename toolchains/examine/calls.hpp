@@ -14,6 +14,9 @@ std::optional<std::array<double, 2>> time_calls(
     std::array<const Toolchain*, 2> toolchains, std::array<const Kernel*, 2> kernels, Limits limits,
     const std::function<bool(int turns, std::array<double, 2>)>& wants_more);
 
+/// How much of a kernel its own `main` runs, as far as the interpreter follows it.
+double share_run_by_main(const Kernel& kernel);
+
 /// How much of a kernel an execution has checked.
 Reach reach_of(const Kernel& kernel, const Execution& execution);
 

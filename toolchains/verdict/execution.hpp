@@ -54,6 +54,8 @@ using NotRunCounts = std::map<NotRun::Reason, int64_t>;
 
 /// How much of a kernel was checked.
 struct Reach {
+  static constexpr double kLeastToPass = 0.5;
+
   double share = 0;      ///< What ran within calls of whole functions, and was compared.
   std::string left_out;  ///< What kept the rest from running, for people.
   double in_parts = 0;   ///< The further share that ran only in pieces compiled apart.
