@@ -68,9 +68,9 @@ Lanes each_lane(const Inputs& in, Function lane_at) {
 
 Lanes run_lane_mask(const Inputs& in) {
   const Cell base = in[0].at(0), limit = in[1].at(0);
-  // Up to LLVM 21, a limit of zero gives poison.
-  if (!base.known() || !limit.known() || limit.bits == 0) return Lanes(in.result().cells, kPoison);
-  // Whether the count wraps has changed too.
+  // A limit of zero gives no lane. Only LLVM 22 says so, but earlier vectorizers rely on it.
+  if (!base.known() || !limit.known()) return Lanes(in.result().cells, kPoison);
+  // Whether the count wraps differs between versions.
   if (truncate(base.bits + in.result().cells - 1, in.shape(0).lane.bits) < base.bits)
     return Lanes(in.result().cells, kPoison);
   return each_lane(in, [&](size_t lane) { return Cell{base.bits < limit.bits && lane < limit.bits - base.bits}; });

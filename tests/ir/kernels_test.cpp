@@ -93,6 +93,15 @@ TEST(Kernels, AnInductionThatMayBeRegroupedMustStartAtItsStartPlusNoSteps) {
   EXPECT_EQ(status("-0.0", "fadd float %s, 2.0"), Status::returned);
 }
 
+TEST(Kernels, ALaneMaskUpToZeroHasNoLane) {
+  const Interpretation ran = run_body(
+      "%m = call <4 x i1> @llvm.get.active.lane.mask.v4i1.i32(i32 0, i32 0) | %b = bitcast <4 x i1> %m to i4 |"
+      "%r = zext i4 %b to i32",
+      "declare <4 x i1> @llvm.get.active.lane.mask.v4i1.i32(i32, i32)");
+  EXPECT_EQ(ran.status, Status::returned);
+  EXPECT_EQ(ran.exit_code, 0);
+}
+
 TEST(Kernels, AHintToVectorizeLetsOptReorderASum) {
   const auto sum = [](std::string_view hint) {
     return fmt::format(
