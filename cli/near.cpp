@@ -1,5 +1,6 @@
 #include "cli/near.hpp"
 
+#include "gate/remedies.hpp"
 #include "generator/cases/case.hpp"
 #include "generator/files/functions.hpp"
 #include "generator/tiles/tile.hpp"
@@ -55,6 +56,16 @@ void require_readable(const Input& input, std::span<const Toolchain> toolchains,
   throw InputError(fmt::format("{}: {}", input.label(), outcome.summary()));
 }
 
+/// An instruction that the default CPU lacks is a fatal error of `llc`, and no bug. Throws InputError for that.
+void require_cpu(const Input& input, std::span<const Toolchain> toolchains, Limits limits) {
+  const Kernel& kernel = input.kernel;
+  const auto is_fatal = [&](const Toolchain& toolchain) {
+    return compile_stock(toolchain, {kernel}, limits).verdict == Verdict::fatal;
+  };
+  if (kernel.wants_cpu() && kernel.targets().front().features.empty() && std::ranges::any_of(toolchains, is_fatal))
+    throw InputError(fmt::format("{}: {}", input.label(), kNameTheCpu));
+}
+
 }  // namespace
 
 void keep_near(const std::vector<fs::path>& files, const Options& options, std::span<const Toolchain> toolchains,
@@ -68,6 +79,7 @@ void keep_near(const std::vector<fs::path>& files, const Options& options, std::
   for (const fs::path& file : files) try {
       for (const Input& input : load_inputs(file, reading, toolchains, remarks)) {
         const Kernel& kernel = input.kernel;
+        if (keeps_own) require_cpu(input, toolchains, options.limits);
         const auto lacks_it = [&](const Toolchain& toolchain) { return lacks(toolchain, kernel).has_value(); };
         if (keeps_own && std::ranges::all_of(toolchains, lacks_it))
           remarks.notes.push_back(

@@ -122,8 +122,7 @@ Comparison Gate::compare_input(const Input& input, WarmTools& tools) {
   std::array<Outcome, 2> outcomes;
   Comparison comparison{input.file, input.line, input.kernel.targets().front().cpu};
   comparison.shipped = origin_ == Origin::shipped;
-  const ir::Facts& facts = input.kernel.ir.facts();
-  comparison.wants_cpu = comparison.cpu.empty() && (facts.has_target_intrinsics || facts.scalable);
+  comparison.wants_cpu = input.kernel.wants_cpu();
   const Input& older = input.predecessor ? *input.predecessor : input;
   const std::array kernels{&older.kernel, &input.kernel};
   comparison.from = observe(tools, from(), older, outcomes[0]);

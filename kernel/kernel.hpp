@@ -28,6 +28,10 @@ struct Kernel {
   Kernel with(Configuration other) const { return {ir, std::move(other), harness}; }
   Kernel with(ir::Code other) const { return {std::move(other), configuration, harness}; }
 
+  /// It has a target's own instructions, and names no CPU.
+  bool wants_cpu() const {
+    return targets().front().cpu.empty() && (ir.facts().has_target_intrinsics || ir.facts().scalable);
+  }
   /// With no CPU or features in its attributes, which would outweigh any flag.
   Kernel without_own_target() const;
   /// As for that CPU with no other flag than a level, and at its SVE width.

@@ -13,6 +13,8 @@ namespace convfuzz {
 
 std::string read_file(const fs::path& path, size_t limit) {
   std::error_code error;
+  if (fs::is_other(fs::status(path, error)))
+    throw InputError(path.string() + ": it is a pipe or a device, and only regular files can be read");
   const size_t size = fs::file_size(path, error);
   if (error) throw InputError(fmt::format("{}: {}", path.string(), error.message()));
   if (size > limit) throw InputError(fmt::format("{}: larger than the limit of {} KiB", path.string(), limit >> 10));

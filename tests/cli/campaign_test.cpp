@@ -105,6 +105,18 @@ TEST_F(Campaigns, IntrinsicsThatNoTableHasAreRunAndNoneIsMisused) {
     EXPECT_THAT(finding["title"].get<std::string>(), testing::Not(testing::HasSubstr("Cannot select: intrinsic")));
 }
 
+TEST_F(Campaigns, AnIntrinsicWithNoCpuIsBadInputAndNoFinding) {
+  write_file(scratch / "max.ll", R"(target triple = "x86_64-linux-gnu"
+define <8 x float> @f(<8 x float> %a, <8 x float> %b) {
+  %r = call <8 x float> @llvm.x86.avx.max.ps.256(<8 x float> %a, <8 x float> %b)
+  ret <8 x float> %r
+})");
+  const Invocation refused = fuzz({scratch / "max.ll", "--cases=20"});
+  EXPECT_EQ(refused.code, 2);
+  EXPECT_THAT(refused.log, testing::HasSubstr("names no CPU"));
+  EXPECT_EQ(fuzz({scratch / "max.ll", "--cases=20", "--", "-mcpu=haswell"}).code, 0);
+}
+
 TEST_F(Campaigns, LoopsShowABrokenVectorizer) {
   const Json summary =
       convfuzz({"fuzz", "--llvm", data("stand-ins/bad-vectorizer"), "--source=loops", "--target=x86-avx2", "--no-seeds",

@@ -30,6 +30,10 @@ TEST(Files, RefusesWhatIsTooLargeOrTooNew) {
   EXPECT_THROW(read_file(scratch / "a b/record.json", 4), InputError);
 }
 
+TEST(Files, WhatIsNoRegularFileIsRefusedAsSuch) {
+  EXPECT_THAT([] { read_file("/dev/null"); }, testing::ThrowsMessage<InputError>(testing::HasSubstr("a device")));
+}
+
 TEST(Files, WritesThroughALink) {
   const Scratch scratch;
   write_file(scratch / "target", "old");
