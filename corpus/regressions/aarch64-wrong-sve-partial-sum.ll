@@ -1,23 +1,24 @@
 ; RUN: llc -mtriple=aarch64-linux-gnu -mattr=+dotprod,+sve < %s
 ; QEMU_CPU: max,sve256=on
-define void @conv2d(<16 x i8> %a0, <1 x i64>* %p0) {
+define i64 @t10.loop(<16 x i8> %a0, <2 x i64> %a1) {
   %v0 = zext <16 x i8> %a0 to <16 x i64>
-  %v1 = call <2 x i64> @llvm.experimental.vector.partial.reduce.add.v2i64.v16i64(<2 x i64> zeroinitializer, <16 x i64> %v0)
-  %v2 = shufflevector <2 x i64> %v1, <2 x i64> undef, <1 x i32> <i32 0>
-  %v3 = shufflevector <2 x i64> %v1, <2 x i64> undef, <1 x i32> <i32 1>
-  %v4 = add <1 x i64> %v2, %v3
-  store <1 x i64> %v4, <1 x i64>* %p0
-  ret void
+  %v1 = call <2 x i64> @llvm.experimental.vector.partial.reduce.add.v2i64.v16i64(<2 x i64> %a1, <16 x i64> %v0)
+  %v2 = call i64 @llvm.vector.reduce.add.v2i64(<2 x i64> %v1)
+  ret i64 %v2
 }
 declare <2 x i64> @llvm.experimental.vector.partial.reduce.add.v2i64.v16i64(<2 x i64>, <16 x i64>)
-@harness.data0 = internal global [16 x i8] [i8 -110, i8 57, i8 -128, i8 -1, i8 -127, i8 81, i8 45, i8 -59, i8 21, i8 0, i8 -128, i8 34, i8 0, i8 88, i8 39, i8 -18], align 1
-@harness.data1 = internal global [1 x i64] [i64 6510615555426900570], align 8
-@harness.expected0 = internal global [1 x i64] [i64 1586], align 8
+declare i64 @llvm.vector.reduce.add.v2i64(<2 x i64>)
+@harness.data0 = internal global [16 x i8] [i8 0, i8 0, i8 0, i8 0, i8 50, i8 0, i8 0, i8 0, i8 0, i8 0, i8 0, i8 0, i8 0, i8 -1, i8 0, i8 0], align 1
+@harness.data1 = internal global [2 x i64] zeroinitializer, align 8
+@harness.result0 = internal global [1 x i64] [i64 6510615555426900570], align 8
+@harness.expected0 = internal global [1 x i64] [i64 305], align 8
 define i32 @main() noinline optnone {
   %t0 = load volatile <16 x i8>, <16 x i8>* bitcast ([16 x i8]* @harness.data0 to <16 x i8>*), align 1
-  call void @conv2d(<16 x i8> %t0, <1 x i64>* bitcast ([1 x i64]* @harness.data1 to <1 x i64>*)) noinline
-  %t1 = call i32 @harness.differs(i8* bitcast ([1 x i64]* @harness.data1 to i8*), i8* bitcast ([1 x i64]* @harness.expected0 to i8*), i64 8, i64 0, i8 0)
-  ret i32 %t1
+  %t1 = load volatile <2 x i64>, <2 x i64>* bitcast ([2 x i64]* @harness.data1 to <2 x i64>*), align 8
+  %t2 = call i64 @t10.loop(<16 x i8> %t0, <2 x i64> %t1) noinline
+  store volatile i64 %t2, i64* bitcast ([1 x i64]* @harness.result0 to i64*), align 8
+  %t3 = call i32 @harness.differs(i8* bitcast ([1 x i64]* @harness.result0 to i8*), i8* bitcast ([1 x i64]* @harness.expected0 to i8*), i64 8, i64 0, i8 0)
+  ret i32 %t3
 }
 define internal i32 @harness.differs(i8* %got, i8* %want, i64 %bytes, i64 %last, i8 %sign) noinline optnone {
 entry:

@@ -1,23 +1,23 @@
 ; RUN: llc -mtriple=x86_64-linux-gnu < %s
-define void @conv2d(<1 x i8>* %p0, <1 x i8>* %p1, <1 x i16>* %p2) {
-  %v0 = load <1 x i8>, <1 x i8>* %p0
-  %v1 = load <1 x i8>, <1 x i8>* %p1
-  %v2 = sext <1 x i8> %v0 to <1 x i64>
-  %v3 = sext <1 x i8> %v1 to <1 x i64>
-  %v4 = mul <1 x i64> %v2, %v3
-  %v5 = ashr <1 x i64> %v4, <i64 19>
-  %v6 = trunc <1 x i64> %v5 to <1 x i16>
-  store <1 x i16> %v6, <1 x i16>* %p2
-  ret void
+define <4 x i16> @scale(<4 x i16> %a0, <4 x i16> %a1) {
+  %v0 = sext <4 x i16> %a0 to <4 x i64>
+  %v1 = sext <4 x i16> %a1 to <4 x i64>
+  %v2 = mul <4 x i64> %v0, %v1
+  %v3 = ashr <4 x i64> %v2, <i64 19, i64 19, i64 19, i64 19>
+  %v4 = trunc <4 x i64> %v3 to <4 x i16>
+  ret <4 x i16> %v4
 }
-@harness.data0 = internal global [1 x i8] [i8 -3], align 1
-@harness.data1 = internal global [1 x i8] [i8 64], align 1
-@harness.data2 = internal global [1 x i16] [i16 23130], align 2
-@harness.expected0 = internal global [1 x i16] [i16 -1], align 2
+@harness.data0 = internal global [4 x i16] [i16 -1829, i16 -95, i16 0, i16 -501], align 2
+@harness.data1 = internal global [4 x i16] [i16 -8, i16 47, i16 -501, i16 -54], align 2
+@harness.result0 = internal global [4 x i16] [i16 23130, i16 23130, i16 23130, i16 23130], align 2
+@harness.expected0 = internal global [4 x i16] [i16 0, i16 -1, i16 0, i16 0], align 2
 define i32 @main() noinline optnone {
-  call void @conv2d(<1 x i8>* bitcast ([1 x i8]* @harness.data0 to <1 x i8>*), <1 x i8>* bitcast ([1 x i8]* @harness.data1 to <1 x i8>*), <1 x i16>* bitcast ([1 x i16]* @harness.data2 to <1 x i16>*)) noinline
-  %t0 = call i32 @harness.differs(i8* bitcast ([1 x i16]* @harness.data2 to i8*), i8* bitcast ([1 x i16]* @harness.expected0 to i8*), i64 2, i64 0, i8 0)
-  ret i32 %t0
+  %t0 = load volatile <4 x i16>, <4 x i16>* bitcast ([4 x i16]* @harness.data0 to <4 x i16>*), align 2
+  %t1 = load volatile <4 x i16>, <4 x i16>* bitcast ([4 x i16]* @harness.data1 to <4 x i16>*), align 2
+  %t2 = call <4 x i16> @scale(<4 x i16> %t0, <4 x i16> %t1) noinline
+  store volatile <4 x i16> %t2, <4 x i16>* bitcast ([4 x i16]* @harness.result0 to <4 x i16>*), align 2
+  %t3 = call i32 @harness.differs(i8* bitcast ([4 x i16]* @harness.result0 to i8*), i8* bitcast ([4 x i16]* @harness.expected0 to i8*), i64 8, i64 0, i8 0)
+  ret i32 %t3
 }
 define internal i32 @harness.differs(i8* %got, i8* %want, i64 %bytes, i64 %last, i8 %sign) noinline optnone {
 entry:
