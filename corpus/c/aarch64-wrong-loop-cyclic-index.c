@@ -1,13 +1,14 @@
 // RUN: clang --target=aarch64-linux-gnu -O2
-__attribute__((noinline)) void mark(unsigned n, const int* table, int* out, int limit) {
-#pragma clang loop vectorize_width(4) interleave_count(4)
-  for (unsigned i = 0; i < n; ++i) {
-    if (table[i & 7] >= limit) out[i * 5] = 1;
+__attribute__((noinline)) void record(long* history, char* ring, unsigned long n) {
+  for (unsigned long i = 0; i < n; ++i) {
+    history[(unsigned)i] = 1;
+    ring[i & 3] = 1;
   }
 }
 
 int main(void) {
-  static int table[64] = {1, 1, 1, 1, 1, 1, 1, 1}, out[320];
-  mark(32, table, out, 1);
-  return out[8 * 5] != 1;
+  static long history[150];
+  static char ring[200];
+  record(history, ring, 150);
+  return ring[4] != 0;
 }

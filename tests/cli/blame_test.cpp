@@ -45,7 +45,7 @@ TEST_F(Diagnosis, NamesThePassThatBreaksTheCodeAndNotTheOneThatTripsOverIt) {
 }
 
 TEST_F(Diagnosis, OptIsNotBlamedBecauseAnOlderVersionCannotReadItsOutput) {
-  const Json finding = minimize(fs::path(CONVFUZZ_SOURCE) / "corpus/regressions/aarch64-wrong-count-down.ll", "19,22");
+  const Json finding = minimize(data("faults/count_down_loop.ll"), "19,22");
   EXPECT_THAT(read_file(scratch / "small/repro.ll"), HasSubstr("RUN: opt"));
   EXPECT_EQ(finding["pass"], "aarch64-isel");
   EXPECT_THAT(finding["suspects"].dump(), HasSubstr("foldPartialReduceAdd"));
