@@ -35,12 +35,19 @@ const std::vector<ShippedBug>& shipped_bugs() {
       bugs.push_back({file, kernel, signature_from(entry.at("signature")), entry.value("url", ""), entry.at("cpus")});
       if (entry.contains("suspect") && entry["suspect"].is_string()) bugs.back().suspect = entry["suspect"];
       for (const auto& [version, verdict] : entry.at("versions").items()) {
+        if (verdict != name(Verdict::ok) && verdict != name(Verdict::unsupported))
+          bugs.back().fails_on.insert(std::stoi(version));
         if (verdict == name(Verdict::hang)) bugs.back().hangs_on.insert(std::stoi(version));
       }
     }
     return bugs;
   }();
   return all;
+}
+
+const ShippedBug* shipped_bug_in(const fs::path& file) {
+  const auto bug = std::ranges::find(shipped_bugs(), file, &ShippedBug::file);
+  return bug == shipped_bugs().end() ? nullptr : &*bug;
 }
 
 }  // namespace convfuzz

@@ -11,7 +11,8 @@ struct ShippedBug {
   Signature signature;
   std::string url;
   std::vector<std::string> cpus;
-  std::set<int> hangs_on;  ///< Major versions.
+  std::set<int> fails_on;  ///< Major versions.
+  std::set<int> hangs_on;  ///< Some of those.
   std::string suspect;     ///< The function of LLVM that blame ranks first for it, if any.
 
   /// The kernel on a CPU of a target whose own configuration is not among that target's: one that it is known to hit,
@@ -21,5 +22,7 @@ struct ShippedBug {
 
 /// Read once. Throws InputError.
 const std::vector<ShippedBug>& shipped_bugs();
+/// Null for any other file.
+const ShippedBug* shipped_bug_in(const fs::path& file);
 
 }  // namespace convfuzz

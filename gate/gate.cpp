@@ -85,8 +85,8 @@ Gate::Gate(Toolchain from, Toolchain to, Origin origin, InputOptions options, Li
 /// A shipped bug is a few lines. Where the ledger says that it hangs, the whole timeout would tell nothing more.
 Limits Gate::limits_for(const fs::path& file, const Toolchain& toolchain) const {
   constexpr double glance = 1.5;
-  const auto bug = std::ranges::find(shipped_bugs(), file, &ShippedBug::file);
-  return bug != shipped_bugs().end() && bug->hangs_on.contains(toolchain.major) ? limits_.at_most(glance) : limits_;
+  const ShippedBug* bug = shipped_bug_in(file);
+  return bug != nullptr && bug->hangs_on.contains(toolchain.major) ? limits_.at_most(glance) : limits_;
 }
 
 Observation Gate::observe(WarmTools& tools, const Toolchain& toolchain, const Input& input, Outcome& outcome) {
@@ -254,6 +254,10 @@ void Gate::find_cause(Comparison& comparison, bool may_guess) {
   std::vector<Observed> observed{{&to(), failure}};
   if (before.verdict == Verdict::ok) observed.insert(observed.begin(), {&from(), before});
   Investigation investigation(pool_, kernel, observed, versions_, limits_for(comparison.file, to()));
+  // On a version that the ledger does not expect to fail, other code may be at fault.
+  const ShippedBug* shipped = shipped_bug_in(comparison.file);
+  const bool is_expected = shipped != nullptr && shipped->fails_on.contains(to().major);
+  investigation.spares_shipped_bugs = investigation.is_minimal = is_expected;
   investigation.is_stored = [&](const Cause& cause) { return archive_.has_key(cause); };
   investigation.adds_nothing = [&](const Cause& cause) { return archive_.place_for(cause) == Archive::Place::none; };
   const Ruling::Kind ruling = investigation.run({.is_confirmed = true}).kind;

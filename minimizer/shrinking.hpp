@@ -18,6 +18,8 @@ class Shrinking {
 
   /// Starts from the input. Throws Interrupted.
   void run();
+  /// In place of `run`, for an input that is a result of it.
+  void keep_input() { prepare(); }
   /// The smallest that is left of the stages' results. At last it is the input, as a program.
   const Kernel& result() const { return checkpoints_.back(); }
   /// Gives up the result for that of the stage before. False when there is none.

@@ -156,7 +156,7 @@ bool Investigation::shrink(const Outcome& failure, bool all) {
     if (on_progress) on_progress(best, attempts_ + attempts);
   };
   predicate.on_progress(predicate.best(), 0);
-  shrinking_->run();
+  is_minimal ? shrinking_->keep_input() : shrinking_->run();
   // Code that is made from stale memory fails for one input only, and so no edit of its IR keeps the failure.
   const bool resisted =
       patience > 0 && is_large(predicate.best()) && (predicate.is_out_of_time() || shrinking_->kept_its_ir());

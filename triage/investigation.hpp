@@ -37,6 +37,8 @@ class Investigation : private Inquiry {
   double patience = 0;
   /// A result that is plainly a shipped bug takes its blame from that.
   bool spares_shipped_bugs = false;
+  /// The input has been minimized for the same failure before, and is taken as it is.
+  bool is_minimal = false;
   /// Asked of the result, to end early: the first before it has been blamed, and the second after.
   std::function<bool(const Cause&)> is_stored;
   std::function<bool(const Cause&)> adds_nothing;

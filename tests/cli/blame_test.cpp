@@ -160,6 +160,7 @@ TEST_F(Diagnosis, ANarrowGateHasTheShippedBugsThatHitItsCpus) {
                               scratch / "out"})
                         .json();
   EXPECT_THAT(gate["regressed"].dump(), HasSubstr("x86-wrong-multiply-shift.ll"));
+  EXPECT_THAT(gate["findings"].dump(), HasSubstr("as for the shipped bug"));
 }
 
 TEST_F(Diagnosis, CoverageListsWhatACorpusHasNotReached) {

@@ -119,6 +119,13 @@ TEST_F(EarnedPass, InvalidIrFromOptIsAFailureOfLlvm) {
   EXPECT_EQ(convfuzz({"check", "--llvm=22", refused}).code, 2);
 }
 
+TEST_F(EarnedPass, AShortProgramThatNeverReturnsIsNotGivenTheWholeTimeout) {
+  const Json result =
+      convfuzz({"check", "--json", "--run", "--llvm=22", "--timeout=1h", data("faults/never_returns.ll")})
+          .json()["results"][0];
+  EXPECT_TRUE(result["verdict"] == "wrong" && result["proven"] == true) << result;
+}
+
 TEST_F(EarnedPass, EachRunLineIsChecked) {
   const fs::path file = written("two.ll",
                                 "; RUN: llc -mtriple=x86_64 -mcpu=znver3 < %s\n; RUN: llc -mtriple=aarch64 < "

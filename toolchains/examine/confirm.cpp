@@ -52,6 +52,16 @@ bool had_time_to_end(const ir::Interpretation& meaning, Limits limits) {
   return meaning.vouches() && limits.seconds >= 0.5 + 1e-7 * static_cast<double>(meaning.work);
 }
 
+/// A `main` that convfuzz wrote is mostly short, and is then not waited for until the whole timeout.
+Execution execute_program(std::string_view object, const Kernel& program, Limits limits) {
+  const Limits brief = limits.at_most(3);
+  if (brief.seconds < limits.seconds && program.ir.facts().has_own_harness) {
+    Execution run = execute_stock(object, program, brief);
+    if (run.result != Execution::Result::endless || had_time_to_end(meaning_of(program), brief)) return run;
+  }
+  return execute_stock(object, program, limits);
+}
+
 /// Keeps a wrong result only when it may be LLVM's doing, and says whether that is proven.
 void weigh(Outcome& outcome, const Toolchain& toolchain, const Kernel& kernel, Limits limits,
            std::span<const Toolchain> others, bool wants_witness) {
@@ -125,7 +135,7 @@ Outcome try_stock(const Toolchain& toolchain, const Kernel& kernel, Limits limit
     return alone.verdict != Verdict::ok ? alone : try_stock(toolchain, kernel.as_program(true), limits);
   }
   Outcome outcome = compile_stock(toolchain, {kernel, kernel.harness ? Emit::object : Emit::assembly}, limits);
-  if (outcome.verdict == Verdict::ok && kernel.harness) outcome.record(execute_stock(outcome.output, kernel, limits));
+  if (outcome.verdict == Verdict::ok && kernel.harness) outcome.record(execute_program(outcome.output, kernel, limits));
   return outcome;
 }
 
