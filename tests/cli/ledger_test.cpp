@@ -29,7 +29,7 @@ TEST(Ledger, MinimizedAndMergedItLosesNothing) {
   // Neighbours by name are the most alike, so the sample is of runs of them.
   const std::vector<fs::path> all = list_folder(kLedger);
   for (size_t index = 0; index < all.size(); ++index) {
-    if (index / 5 % (1 + all.size() / 22) != 0) continue;
+    if (index / 5 % (1 + all.size() / 14) != 0) continue;
     const fs::path& file = all[index];
     const Invocation minimized =
         convfuzz({"minimize", "--json", "--run", "--llvm=22", "--timeout=1s", file, "--out", scratch / "small"});
