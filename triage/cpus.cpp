@@ -96,29 +96,37 @@ class CpuTrials {
   std::map<std::pair<std::string, int>, std::optional<ir::Code>> programs_;
 };
 
+/// A CPU that is not `wanted` stays untried.
+CpusHit try_cpus(ThreadPool& pool, const Failure& failure, const Kernel& kernel,
+                 const std::function<bool(const std::string&)>& wanted) {
+  const std::vector<std::string> cpus = cpus_of(failure.toolchain, failure.kernel.configuration.arch());
+  std::vector<Answer> answers(cpus.size(), Answer::unknown);
+  pool.for_each(pool.size(), [&](size_t first, WarmTools& tools) {
+    const Failure own{tools, failure.toolchain, failure.kernel, failure.signature, failure.limits, failure.needs_stock};
+    CpuTrials trials(own);
+    for (size_t i = first; i < cpus.size(); i += pool.size()) {
+      if (wanted(cpus[i])) answers[i] = trials.ask(kernel, cpus[i]);
+    }
+  });
+  CpusHit hit;
+  for (size_t i = 0; i < cpus.size(); ++i) {
+    if (answers[i] != Answer::is_spared) (answers[i] == Answer::fails ? hit.failing : hit.untried).push_back(cpus[i]);
+  }
+  return hit;
+}
+
 }  // namespace
 
-CpusHit find_cpus(const Failure& failure, const Kernel& input) {
-  CpusHit hit;
-  CpuTrials trials(failure);
-  const std::vector<std::string> cpus = cpus_of(failure.toolchain, failure.kernel.configuration.arch());
-  for (const std::string& cpu : cpus) {
-    const Answer answer = trials.ask(failure.kernel, cpu);
-    if (answer != Answer::is_spared) (answer == Answer::fails ? hit.failing : hit.untried).push_back(cpu);
-  }
+CpusHit find_cpus(ThreadPool& pool, const Failure& failure, const Kernel& input) {
+  CpusHit hit = try_cpus(pool, failure, failure.kernel, [](const std::string&) { return true; });
   // The passes before the guilty one may undo what a reproducer for that pass alone has, though users meet the bug.
   const auto has_level = [](const Kernel& kernel) {
     return !kernel.configuration.opt.empty() && kernel.configuration.opt[0].starts_with("-O");
   };
   if (!hit.failing.empty() || has_level(failure.kernel) || !has_level(input)) return hit;
-  hit = {};
-  const Kernel program = input.as_program(true);
-  for (const std::string& cpu : cpus) {
-    const bool is_tried = cpu == input.configuration.cpu || find_cpu(input.configuration.arch(), cpu) != nullptr;
-    const Answer answer = is_tried ? trials.ask(program, cpu) : Answer::unknown;
-    if (answer != Answer::is_spared) (answer == Answer::fails ? hit.failing : hit.untried).push_back(cpu);
-  }
-  return hit;
+  return try_cpus(pool, failure, input.as_program(true), [&](const std::string& cpu) {
+    return cpu == input.configuration.cpu || find_cpu(input.configuration.arch(), cpu) != nullptr;
+  });
 }
 
 }  // namespace convfuzz

@@ -1,4 +1,5 @@
 #pragma once
+#include "toolchains/examine/thread_pool.hpp"
 #include "triage/blame/failure.hpp"
 
 // Whom a bug hits.
@@ -10,6 +11,6 @@ struct CpusHit {
 };
 
 /// Tries each CPU that the toolchain has. `input` is what the failure's kernel was shrunk from.
-CpusHit find_cpus(const Failure& failure, const Kernel& input);
+CpusHit find_cpus(ThreadPool& pool, const Failure& failure, const Kernel& input);
 
 }  // namespace convfuzz

@@ -264,7 +264,7 @@ void Investigation::explain(Finding& finding, const Outcome& confirmed) {
   Configuration users = input.configuration;
   users.opt = small.configuration.opt;
   finding.workaround = find_workaround(shrinking_->predicate(), {small, small.with(users), input}, pass.switches);
-  CpusHit hit = find_cpus(failing, input);
+  CpusHit hit = find_cpus(pool_, failing, input);
   finding.ordinary = !hit.failing.empty() && is_ordinary(ir::parse_module(small.ir.text()));
   finding.cpus = std::move(hit.failing);
   finding.untried_cpus = std::move(hit.untried);

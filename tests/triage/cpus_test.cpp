@@ -17,12 +17,12 @@ define i32 @main() {
 )",
                       {.triple = default_triple(host_arch())},
                       call_of_main()};
-  WarmTools tools;
+  ThreadPool pool(2);
   const Toolchain toolchain = llvm(22);
-  const Failure failure = failure_of(tools, toolchain, kernel, try_stock(toolchain, kernel, {}).signature(), {});
+  const Failure failure = failure_of(pool.tools(), toolchain, kernel, try_stock(toolchain, kernel, {}).signature(), {});
   ASSERT_TRUE(failure.signature.is_wrong());
   ASSERT_TRUE(failure.needs_stock);
-  EXPECT_THAT(find_cpus(failure, kernel).failing, testing::Contains(testing::AnyOf("x86-64", "cortex-a53")));
+  EXPECT_THAT(find_cpus(pool, failure, kernel).failing, testing::Contains(testing::AnyOf("x86-64", "cortex-a53")));
 }
 
 }  // namespace
