@@ -66,13 +66,14 @@ await node_is_idle
 
 # The node has room for two tasks, so the third is cancelled before it starts.
 folder="$scratch/shared folder"
-ids=$("$source_folder/fleet/slurm/submit" "$folder" 4 --llvm 14 --global-isel --no-seeds --no-breakpoints --seed 1 --time 10s)
+ids=$("$source_folder/fleet/slurm/submit" "$folder" 4 --llvm 14 --global-isel --no-seeds --no-breakpoints --seed 1 \
+  --source tiles --cases 3 --timeout 2s)
 scancel "${ids% *}_2"
 queue_is_empty() { [[ -z $(squeue --noheader) ]]; }
 await queue_is_empty
 
 cd "$folder"
-jq -e '.missing_shards == ["2/4"] and .cases > 0 and .findings != []' summary.json || fail "$(<summary.json)"
+jq -e '.missing_shards == ["2/4"] and .tiles > 0 and .findings != []' summary.json || fail "$(<summary.json)"
 [[ -s report.html ]] || fail "the merge step wrote no page"
 completes "$CONVFUZZ" merge shards/3 shards/0 --out by-hand
 completes "$CONVFUZZ" merge shards/1 --out by-hand
