@@ -13,7 +13,6 @@ namespace {
 constexpr double kSeveralTimes = 3;
 constexpr double kNoticeableSeconds = 0.25;
 constexpr double kNoticeableMemory = 256 << 20;
-// Of a user's input, this much must run within whole functions.
 
 /// How far one side got. Two failures are alike when they are the same here: one bug is often a crash on one version
 /// and a hang on the next.

@@ -54,6 +54,7 @@ using NotRunCounts = std::map<NotRun::Reason, int64_t>;
 
 /// How much of a kernel was checked.
 struct Reach {
+  /// Of a user's input, this much must run within whole functions.
   static constexpr double kLeastToPass = 0.5;
 
   double share = 0;      ///< What ran within calls of whole functions, and was compared.
