@@ -1,6 +1,9 @@
 # `cpack` in the build folder makes a .deb. Like `cmake --install`, it may be moved anywhere as a whole.
 install(DIRECTORY docs/ DESTINATION share/doc/convfuzz/docs)
 install(FILES README.md DESTINATION share/doc/convfuzz OPTIONAL)
+# What the manual links to.
+install(DIRECTORY corpus/c corpus/regressions corpus/seeds DESTINATION share/doc/convfuzz/corpus)
+install(DIRECTORY fleet/github DESTINATION share/doc/convfuzz/fleet)
 install(DIRECTORY fleet/ DESTINATION share/convfuzz/fleet USE_SOURCE_PERMISSIONS)
 
 set(CPACK_GENERATOR DEB)

@@ -16,6 +16,9 @@ mkdir "$home"
 dpkg-deb --extract "${package[0]}" "$home/moved here"
 [[ -z $(find "$home" -type l) ]] || fail "the package has links, which may lead back to the checkout"
 if grep -rlF "$source_folder/" "$home/moved here/usr/"{bin,lib}; then fail "those files name the checkout"; fi
+while IFS=: read -r page link; do
+  [[ -e $(dirname "$page")/$link ]] || fail "$page links to $link, which is not in the package"
+done < <(grep -roP --include='*.md' '\]\(\K[^:#)]+(?=[#)])' "$home/moved here/usr/share/doc")
 as_user=(env -i "HOME=$home" PATH=/usr/bin:/bin)
 if ((EUID == 0)); then
   chmod 755 "$scratch"
