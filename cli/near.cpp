@@ -6,7 +6,7 @@
 #include "generator/tiles/tile.hpp"
 #include "support/error.hpp"
 #include "targets/features.hpp"
-#include "toolchains/compile/stock.hpp"
+#include "toolchains/compile/demands.hpp"
 #include "toolchains/run/launcher.hpp"
 
 namespace convfuzz::cli {
@@ -56,14 +56,11 @@ void require_readable(const Input& input, std::span<const Toolchain> toolchains,
   throw InputError(fmt::format("{}: {}", input.label(), outcome.summary()));
 }
 
-/// An instruction that the default CPU lacks is a fatal error of `llc`, and no bug. Throws InputError for that.
-void require_cpu(const Input& input, std::span<const Toolchain> toolchains, Limits limits) {
-  const Kernel& kernel = input.kernel;
-  const auto is_fatal = [&](const Toolchain& toolchain) {
-    return compile_stock(toolchain, {kernel}, limits).verdict == Verdict::fatal;
-  };
-  if (kernel.wants_cpu() && kernel.targets().front().features.empty() && std::ranges::any_of(toolchains, is_fatal))
-    throw InputError(fmt::format("{}: {}", input.label(), kNameTheCpu));
+/// Every mutant would fail for want of the same instruction. Throws InputError.
+void require_instructions(const Input& input, std::span<const Toolchain> toolchains, Limits limits) {
+  if (const auto unmet = unmet_demand(input.kernel, toolchains, limits))
+    throw InputError(fmt::format("{}: no chosen LLVM compiles {} for its target; {}", input.label(), *unmet,
+                                 input.kernel.wants_cpu() ? kNameTheCpu : "name a CPU that has it"));
 }
 
 }  // namespace
@@ -79,7 +76,7 @@ void keep_near(const std::vector<fs::path>& files, const Options& options, std::
   for (const fs::path& file : files) try {
       for (const Input& input : load_inputs(file, reading, toolchains, remarks)) {
         const Kernel& kernel = input.kernel;
-        if (keeps_own) require_cpu(input, toolchains, options.limits);
+        if (keeps_own && !kernel.source) require_instructions(input, toolchains, options.limits);
         const auto lacks_it = [&](const Toolchain& toolchain) { return lacks(toolchain, kernel).has_value(); };
         if (keeps_own && std::ranges::all_of(toolchains, lacks_it))
           remarks.notes.push_back(

@@ -120,7 +120,7 @@ void print_findings(const Store& store, const Overview& overview, const Tally& t
   fmt::print("{}; {} in {}\n", describe(tally), counted(findings.size(), "finding"),
              (store.root() / "findings").string());
   if (const size_t waiting = list_folder(store.pending()).size(); waiting > 0)
-    fmt::print("{} suspected failures wait in {} for the next campaign\n", waiting, store.pending().string());
+    fmt::print("{} in {}, for the next campaign\n", counted(waiting, "suspected failure"), store.pending().string());
 }
 
 std::string describe(const Tally& tally) {

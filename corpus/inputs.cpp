@@ -60,8 +60,9 @@ std::vector<Configuration> configurations_for(const Configuration& own, const ir
   const bool is_open = bare.cpu.empty() && bare.features.empty() && !facts.names_a_target() &&
                        !facts.has_target_intrinsics && !facts.scalable;
   std::vector<Configuration> all{under(options.targets)};
+  if (!is_open) return all;
   for (const Target& target : options.targets) {
-    if (const Configuration one = under({target}); is_open && one.arch() == target.arch) all.push_back(one);
+    if (const Configuration one = under({target}); one.arch() == target.arch && !has(all, one)) all.push_back(one);
   }
   return all;
 }

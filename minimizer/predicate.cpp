@@ -1,10 +1,10 @@
 #include "minimizer/predicate.hpp"
 
-#include "ir/cut/extract.hpp"
 #include "kernel/lit.hpp"
 #include "support/interrupt.hpp"
 #include "support/text.hpp"
 #include "targets/features.hpp"
+#include "toolchains/compile/demands.hpp"
 #include "toolchains/examine/confirm.hpp"
 
 namespace convfuzz {
@@ -23,21 +23,6 @@ std::string cache_key(const Kernel& kernel) {
     for (const ir::Buffer& buffer : kernel.harness->buffers) all += buffer.bytes;
   }
   return digest(all);
-}
-
-/// A function for each call of a target's intrinsic, with nothing else in it.
-ir::Code intrinsics_alone(const ir::Code& code) {
-  const ir::Module module = ir::parse_module(code.text());
-  std::vector<ir::Function> functions;
-  ir::Names seen;
-  for (const auto& body : ir::Body::of(module, 0)) {
-    for (size_t at = 0; at < body->size(); ++at) {
-      if ((*body)[at].op != ir::Op::target_intrinsic || !seen.insert((*body)[at].callee).second) continue;
-      if (auto function = body->slice({at}, at))
-        functions.emplace_back(std::move(*function)).name = ir::Name(fmt::format("@alone.{}", seen.size()));
-    }
-  }
-  return ir::Code(ir::with_definitions(module, std::move(functions)));
 }
 
 }  // namespace
@@ -95,12 +80,15 @@ bool Predicate::is_fair(WarmTools& tools, const Kernel& kernel) const {
   const char* scalable = architecture(kernel.configuration.arch()).scalable;
   if (facts.scalable && best_.has_feature(scalable) && !kernel.has_feature(scalable)) return false;
   if (!facts.has_target_intrinsics || std::ranges::any_of(goals_, &Signature::is_wrong, &Goal::signature)) return true;
-  const Kernel alone{intrinsics_alone(kernel.ir), kernel.configuration};
-  const auto takes_them = [&](const Goal& goal) {
-    return tools.compile(*goal.toolchain, {alone}, limits_.at_most(2)).verdict == Verdict::ok;
+  const auto has_its_intrinsics = [&](const Kernel& subject) {
+    const Kernel alone{intrinsics_alone(subject.ir), subject.configuration};
+    return std::ranges::any_of(goals_, [&](const Goal& goal) {
+      return tools.compile(*goal.toolchain, {alone}, limits_.at_most(2)).verdict == Verdict::ok;
+    });
   };
-  if (std::ranges::any_of(goals_, takes_them)) return true;
-  // The bug may be that an intrinsic fails by itself. Then only the tables can tell that it has lost nothing.
+  if (has_its_intrinsics(kernel)) return true;
+  if (has_its_intrinsics(best_)) return false;
+  // The bug is that an intrinsic fails by itself, so only the tables can tell that it has lost nothing.
   const Configuration& old = before.front();
   const auto is_listed = [](const std::string& feature) {
     return std::ranges::count(known_features(), feature.substr(1), &Feature::name) > 0;

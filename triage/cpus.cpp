@@ -6,6 +6,7 @@
 #include "ir/edit/edit.hpp"
 #include "support/text.hpp"
 #include "targets/features.hpp"
+#include "toolchains/compile/demands.hpp"
 
 namespace convfuzz {
 namespace {
@@ -25,19 +26,6 @@ std::vector<std::string> cpus_of(const Toolchain& toolchain, Arch arch) {
   return names;
 }
 
-/// It compiles for just those CPUs that can have such code as the kernel: 64-bit ones, and if need be with SVE or SME.
-ir::Code least_demand_of(const Kernel& kernel) {
-  const char* type = kernel.ir.facts().scalable ? "<vscale x 4 x i32>" : "i32";
-  const char* mode =
-      contains(kernel.ir.text(), "aarch64_pstate_sm_enabled") || contains(kernel.ir.text(), "aarch64_pstate_sm_body")
-          ? R"("aarch64_pstate_sm_body")"
-          : "";
-  return fmt::format(
-      "define void @f({0}* %p) {1} {{\n %a = load {0}, {0}* %p\n %b = add {0} %a, %a\n store {0} %b, {0}* %p\n ret "
-      "void\n}}\n",
-      type, mode);
-}
-
 class CpuTrials {
  public:
   explicit CpuTrials(const Failure& failure) : failure_(failure), demand_(least_demand_of(failure.kernel)) {}
@@ -50,7 +38,9 @@ class CpuTrials {
       return Answer::is_spared;
     const bool is_in_tables = find_cpu(moved.configuration.arch(), cpu) != nullptr;
     // An intrinsic fails to compile wherever its feature is missing, and that is no bug.
-    if (facts.has_target_intrinsics && !failure_.signature.is_wrong()) {
+    if (facts.has_target_intrinsics && !failure_.signature.is_wrong() && !has_its_intrinsics(moved)) {
+      if (has_its_intrinsics(kernel)) return Answer::is_spared;
+      // The bug is that one fails by itself, so only the tables can tell.
       if (!is_in_tables) return Answer::unknown;
       if (!std::ranges::includes(enabled_features(moved.configuration), enabled_features(kernel.targets().front())))
         return Answer::is_spared;
@@ -68,6 +58,10 @@ class CpuTrials {
   }
 
  private:
+  bool has_its_intrinsics(const Kernel& kernel) const {
+    return failure_.screen({intrinsics_alone(kernel.ir), kernel.configuration}).verdict == Verdict::ok;
+  }
+
   bool can_have_such_code(const Configuration& target) const {
     static std::mutex mutex;
     static std::map<std::string, bool> known;
@@ -102,7 +96,7 @@ CpusHit try_cpus(ThreadPool& pool, const Failure& failure, const Kernel& kernel,
   const std::vector<std::string> cpus = cpus_of(failure.toolchain, failure.kernel.configuration.arch());
   std::vector<Answer> answers(cpus.size(), Answer::unknown);
   pool.for_each(pool.size(), [&](size_t first, WarmTools& tools) {
-    const Failure own{tools, failure.toolchain, failure.kernel, failure.signature, failure.limits, failure.needs_stock};
+    const Failure own = failure.with(tools);
     CpuTrials trials(own);
     for (size_t i = first; i < cpus.size(); i += pool.size()) {
       if (wanted(cpus[i])) answers[i] = trials.ask(kernel, cpus[i]);

@@ -1,4 +1,4 @@
-; RUN: llc -mtriple=x86_64-linux-gnu -mattr=+popcnt,+lzcnt,+bmi,+bmi2,+gfni,+avx512cd,+avx512vl,+avx512dq,+avx512ifma,+avx512vnni,+avx512vpopcntdq,+avx512vbmi,+avx512vbmi2 < %s
+; RUN: llc -mtriple=x86_64-linux-gnu -mcpu=znver4 < %s
 define <64 x i1> @t6(<1 x i64> %a0) {
   %v0 = call <1 x i64> @llvm.x86.mmx.psll.d(<1 x i64> %a0, <1 x i64> %a0)
   %v1 = bitcast <1 x i64> %v0 to <64 x i1>

@@ -77,6 +77,14 @@ TEST_F(Diagnosis, NamesTheFunctionTheCpusAndTheShippedBug) {
             HasSubstr("## Right assembly, from LLVM 14"), HasSubstr("<details>")));
 }
 
+// No table here has MMX, and without it the intrinsic fails alone with the same message.
+TEST_F(Diagnosis, AReproducerKeepsTheFeatureThatItsIntrinsicNeeds) {
+  const Json finding = minimize(fs::path(CONVFUZZ_SOURCE) / "corpus/regressions/x86-fatal-mmx-to-mask.ll", "22");
+  EXPECT_THAT(read_file(scratch / "small/repro.ll"), testing::ContainsRegex("-mcpu=|\\+mmx"));
+  EXPECT_THAT(finding["cpus"], testing::IsSupersetOf({"skylake-avx512", "znver4", "x86-64-v4"}));
+  EXPECT_THAT(finding["cpus"], Not(Contains("haswell")));
+}
+
 TEST_F(Diagnosis, TheCodeThatPrintsTheErrorIsNoSuspect) {
   const Json finding =
       minimize(fs::path(CONVFUZZ_SOURCE) / "corpus/regressions/aarch64-fatal-streaming-bf16-load.ll", "22");

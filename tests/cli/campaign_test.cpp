@@ -80,7 +80,7 @@ TEST_F(Campaigns, OneOnFilesInventsNoBugsReplaysItsCorpusAndKeepsWhatIsNotItsOwn
 TEST_F(Campaigns, WhatWaitsShowsInEverySummary) {
   Store::put(Store::create(store).pending(), kernel_in(data("faults/crash_on_22.ll")));
   EXPECT_THAT(convfuzz({"report", store, "--html", scratch / "page.html"}).output,
-              testing::HasSubstr("1 suspected failures wait"));
+              testing::HasSubstr("1 suspected failure in"));
   EXPECT_THAT(read_file(scratch / "page.html"), testing::HasSubstr("wait for the next campaign</a>: 1"));
   const Json summary = fuzz({"--source=tiles", "--cases=1"}).json();
   EXPECT_EQ(summary["pending"], 0);
@@ -105,7 +105,7 @@ TEST_F(Campaigns, IntrinsicsThatNoTableHasAreRunAndNoneIsMisused) {
     EXPECT_THAT(finding["title"].get<std::string>(), testing::Not(testing::HasSubstr("Cannot select: intrinsic")));
 }
 
-TEST_F(Campaigns, AnIntrinsicWithNoCpuIsBadInputAndNoFinding) {
+TEST_F(Campaigns, AnIntrinsicThatTheCpuLacksIsBadInputAndNoFinding) {
   write_file(scratch / "max.ll", R"(target triple = "x86_64-linux-gnu"
 define <8 x float> @f(<8 x float> %a, <8 x float> %b) {
   %r = call <8 x float> @llvm.x86.avx.max.ps.256(<8 x float> %a, <8 x float> %b)
@@ -114,7 +114,21 @@ define <8 x float> @f(<8 x float> %a, <8 x float> %b) {
   const Invocation refused = fuzz({scratch / "max.ll", "--cases=20"});
   EXPECT_EQ(refused.code, 2);
   EXPECT_THAT(refused.log, testing::HasSubstr("names no CPU"));
+  const Invocation too_old = fuzz({scratch / "max.ll", "--cases=20", "--", "-mcpu=nehalem"});
+  EXPECT_EQ(too_old.code, 2);
+  EXPECT_THAT(too_old.log, testing::HasSubstr("llvm.x86.avx.max.ps.256"));
   EXPECT_EQ(fuzz({scratch / "max.ll", "--cases=20", "--", "-mcpu=haswell"}).code, 0);
+}
+
+TEST_F(Campaigns, ScalableVectorsWithoutSveAreBadInputAndNoFinding) {
+  write_file(scratch / "add.ll", R"(target triple = "aarch64-linux-gnu"
+define <vscale x 4 x i32> @f(<vscale x 4 x i32> %a, <vscale x 4 x i32> %b) {
+  %r = add <vscale x 4 x i32> %a, %b
+  ret <vscale x 4 x i32> %r
+})");
+  const Invocation refused = fuzz({scratch / "add.ll", "--cases=20", "--", "-mcpu=neoverse-n1"});
+  EXPECT_EQ(refused.code, 2);
+  EXPECT_THAT(refused.log, testing::HasSubstr("scalable vectors"));
 }
 
 TEST_F(Campaigns, LoopsShowABrokenVectorizer) {

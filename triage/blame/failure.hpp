@@ -13,6 +13,8 @@ struct Failure {
   /// A worker does not show it: the heap or a register holds something else there, and it runs no verifier.
   bool needs_stock = false;
 
+  /// The same, for the thread that has `other`.
+  Failure with(WarmTools& other) const { return {other, toolchain, kernel, signature, limits, needs_stock}; }
   /// Many times what a healthy compile of such a kernel takes. What lasts longer is taken for endless.
   Limits brief() const { return limits.at_most(slow_threshold(kernel.ir.text()) / (signature.is_endless() ? 25 : 2)); }
   /// The last two are as a Job has them.
