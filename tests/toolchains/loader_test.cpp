@@ -2,6 +2,7 @@
 
 #include "support/text.hpp"
 #include "tests/common.hpp"
+#include "toolchains/binary/elf.hpp"
 #include "toolchains/examine/confirm.hpp"
 
 namespace convfuzz {
@@ -66,6 +67,17 @@ TEST_P(Loader, NamesWhatItCannotLoad) {
       "@t = thread_local global i32 0\ndefine i32 @main() {\n  %r = load volatile i32, ptr @t\n  ret i32 %r\n}\n");
   EXPECT_EQ(loaded(local).result, Execution::Result::right) << "it falls back on the linker";
   EXPECT_EQ(linked(local).result, Execution::Result::right);
+}
+
+TEST_P(Loader, RefusesARelocationOutsideTheCode) {
+  const Kernel kernel =
+      program("@x = global i32 0\ndefine i32 @main() {\n  %r = load volatile i32, ptr @x\n  ret i32 %r\n}\n");
+  std::string object = tools.compile(test::llvm(22), {.kernel = kernel, .emit = Emit::object}, {}).output;
+  const Elf elf(object);
+  const auto table = std::ranges::find(elf.sections(), SHT_RELA, &Elf64_Shdr::sh_type);
+  ASSERT_NE(table, elf.sections().end());
+  object.at(table->sh_offset + offsetof(Elf64_Rela, r_offset) + 1) = 1;
+  EXPECT_TRUE(tools.execute(object, kernel, launcher(kernel), {}).lacked(Reason::no_object));
 }
 
 TEST_P(Loader, ATrapIsNoMissingInstruction) {

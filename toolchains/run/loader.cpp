@@ -157,9 +157,12 @@ class Loader {
 }  // namespace
 
 std::variant<Image, NotRun> load_object(std::string_view object, std::string_view entry, uint64_t address,
-                                        const Symbols& symbols) {
+                                        const Symbols& symbols) try {
   if (!Elf::recognizes(object)) return NotRun{Reason::no_object};
   return Loader(object, address, symbols).load(entry);
+} catch (const std::out_of_range&) {
+  // Blame disables functions of LLVM, which may then write anything.
+  return NotRun{Reason::no_object, "it is malformed"};
 }
 
 }  // namespace convfuzz
