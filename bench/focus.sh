@@ -1,11 +1,14 @@
 #!/usr/bin/env bash
 # Which bugs of fixes.tsv two blind minutes on one core find, with --focus on the functions that LLVM's fix changed.
 source bench/known.sh
+# --focus needs a build with symbols.
+mapfile -t needed < <(tail -n +2 "$known/fixes.tsv" | cut -f 2 | sort -un)
+"$CONVFUZZ" toolchains install "${needed[@]}" >/dev/null
 
 while IFS=$'\t' read -r name version functions _; do
   store=$stores/focus-${name%.ll}
   [[ -d $store ]] || "$CONVFUZZ" fuzz --llvm "$version" --focus "\\b(${functions//,/|})\\b" --no-seeds --seed "${BENCH_SEED:-1}" \
-    --time "${BENCH_SECONDS:-120}" --timeout 2s -j 1 --out "$store" </dev/null >/dev/null 2>&1 || true
+    --time "${BENCH_SECONDS:-120}" --timeout 2s -j 1 --out "$store" </dev/null >/dev/null 2>&1 || (($? == 1))
   echo "$name: $(look_for "$name" "$version" "$store" </dev/null)"
 done < <(tail -n +2 "$known/fixes.tsv") | tee "$work/outcomes"
 echo "found: $(grep -c ': found$' "$work/outcomes") of $(wc -l <"$work/outcomes")"
