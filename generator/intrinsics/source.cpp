@@ -43,6 +43,17 @@ bool is_misused(const ir::Function& form) {
   return !fits || form.signature().contains(needs_legalizing);
 }
 
+/// Where the same operands can give a scalar, LLVM has only left the result's type open, and no vector is meant.
+void drop_vectors_for_scalars(std::vector<ir::Function>& forms) {
+  std::vector<ir::Function> scalar = forms;
+  std::erase_if(scalar, [](const ir::Function& form) { return form.type.is_vector(); });
+  std::erase_if(forms, [&](const ir::Function& form) {
+    return form.type.is_vector() && std::ranges::any_of(scalar, [&](const ir::Function& other) {
+             return std::ranges::equal(form.parameters, other.parameters, {}, &Value::type, &Value::type);
+           });
+  });
+}
+
 /// Tiles draw some in types that LLVM has since changed, and still reads. Two forms must never meet in one module.
 bool has_other_form(const ir::Function& form) {
   const TargetIntrinsic* row = find_intrinsic(form.name);
@@ -125,6 +136,7 @@ class IntrinsicSource : public TileSource {
   std::optional<Batch> batch_around(const std::string& name, Dialect dialect, Dice random) const {
     std::vector<ir::Function> forms = setup_.intrinsics->declarations(name);
     if (forms.size() > 1) std::erase_if(forms, is_misused);
+    drop_vectors_for_scalars(forms);
     std::erase_if(forms, has_other_form);
     if (forms.empty()) return std::nullopt;
     const ir::Function& form = random.pick(forms);

@@ -103,8 +103,8 @@ TEST(Sources, AUsersIntrinsicStaysOnTheConfigurationThatHasIt) {
 /// Declares one intrinsic, and notes whether a source has gone on to try it.
 struct OneIntrinsic : DeclaredIntrinsics {
   std::vector<std::string> pure_names(Arch /*arch*/) override { return {"llvm.x86.avx512.vpdpwssds.512"}; }
-  std::vector<ir::Function> declarations(const std::string& name) override {
-    return ir::parse_module(fmt::format("declare <16 x i32> @{0}(<16 x i32>, {1}, {1})\n", name, factor)).functions;
+  std::vector<ir::Function> declarations(const std::string& /*name*/) override {
+    return ir::parse_module(forms).functions;
   }
   std::shared_ptr<ir::Processor> processor(const Configuration& /*configuration*/) override {
     is_tried = true;
@@ -112,19 +112,30 @@ struct OneIntrinsic : DeclaredIntrinsics {
   }
   bool is_right(const Part& /*part*/, const Configuration& /*configuration*/) override { return false; }
 
-  std::string factor;
+  std::string forms;
   bool is_tried = false;
 };
 
+bool is_any_tried(const std::string& forms) {
+  const auto declared = std::make_shared<OneIntrinsic>();
+  declared->forms = forms;
+  const SourceSetup setup{.targets = parse_targets("x86-avx512"), .versions = {22}, .intrinsics = declared};
+  Random random(1);
+  for (int turn = 0; turn < 10; ++turn) choose_sources("intrinsics", setup)[0]->make(setup)->draw(Dice(random));
+  return declared->is_tried;
+}
+
 TEST(Sources, AnIntrinsicIsDrawnInOneFormOnly) {
-  for (const auto& [factor, is_drawn] : {std::pair("<16 x i32>", true), std::pair("<32 x i16>", false)}) {
-    const auto declared = std::make_shared<OneIntrinsic>();
-    declared->factor = factor;
-    const SourceSetup setup{.targets = parse_targets("x86-avx512"), .versions = {22}, .intrinsics = declared};
-    Random random(1);
-    choose_sources("intrinsics", setup)[0]->make(setup)->draw(Dice(random));
-    EXPECT_EQ(declared->is_tried, is_drawn) << factor;
-  }
+  const std::string start = "declare <16 x i32> @llvm.x86.avx512.vpdpwssds.512(<16 x i32>, ";
+  EXPECT_TRUE(is_any_tried(start + "<16 x i32>, <16 x i32>)\n"));
+  EXPECT_FALSE(is_any_tried(start + "<32 x i16>, <32 x i16>)\n"));
+}
+
+// No tile has an x86_fp80, so only the vector form can be tried.
+TEST(Sources, AnIntrinsicThatCanGiveAScalarIsNotDrawnAsAVector) {
+  const std::string vector = "declare <4 x i32> @llvm.x86.sum.v4i32.i32(i32)\n";
+  EXPECT_FALSE(is_any_tried(vector + "declare x86_fp80 @llvm.x86.sum.f80.i32(i32)\n"));
+  EXPECT_TRUE(is_any_tried(vector + "declare x86_fp80 @llvm.x86.sum.f80.i64(i64)\n"));
 }
 
 TEST(Sources, EveryCaseIsValidAndHasASeedOfItsShard) {
