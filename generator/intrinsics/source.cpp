@@ -44,6 +44,7 @@ bool is_misused(const ir::Function& form) {
 }
 
 /// Where the same operands can give a scalar, LLVM has only left the result's type open, and no vector is meant.
+/// Misused forms must be gone by now: a conversion is declared with a scalar result too, and is meant for vectors.
 void drop_vectors_for_scalars(std::vector<ir::Function>& forms) {
   std::vector<ir::Function> scalar = forms;
   std::erase_if(scalar, [](const ir::Function& form) { return form.type.is_vector(); });
