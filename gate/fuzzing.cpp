@@ -76,7 +76,8 @@ std::optional<Comparison> Gate::judge_leftover(const fs::path& file, bool is_men
   if (!is_regression(comparison.change, false) && !(is_mended && comparison.change == Change::fixed))
     return std::nullopt;
   comparison.file = Store::put(Store::create(out_).corpus(), input.kernel);
-  if (comparison.failure) find_cause(comparison, false);
+  comparison.generated = true;
+  find_cause(comparison, false);
   comparison.generated = !comparison.finding.empty() || comparison.change == Change::fixed;
   return comparison;
 }

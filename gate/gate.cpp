@@ -17,6 +17,7 @@ namespace convfuzz {
 namespace {
 
 constexpr int kMostRepeats = 5;
+constexpr double kShrinkingGeneratedSeconds = 30;
 
 const Objection* first_open(const std::vector<Objection>& objections, bool is_regression) {
   const auto found = std::ranges::find_if(
@@ -254,6 +255,8 @@ void Gate::find_cause(Comparison& comparison, bool may_guess) {
   std::vector<Observed> observed{{&to(), failure}};
   if (before.verdict == Verdict::ok) observed.insert(observed.begin(), {&from(), before});
   Investigation investigation(pool_, kernel, observed, versions_, limits_for(comparison.file, to()));
+  // A user's file is shrunk to the end, so that the id of its cause is the same in every run.
+  if (comparison.generated) investigation.longest = std::max(kShrinkingGeneratedSeconds, limits_.seconds);
   // On a version that the ledger does not expect to fail, other code may be at fault.
   const ShippedBug* shipped = shipped_bug_in(comparison.file);
   const bool is_expected = shipped != nullptr && shipped->fails_on.contains(to().major);
