@@ -29,3 +29,20 @@ campaign() { campaign_in "$(fresh_store)" "$@"; }
 
 # Keeps this shell, and all that it starts from now on, on the core of that number.
 hold_to_core() { taskset -cp "$1" "$BASHPID" >/dev/null; }
+
+# Calls a function with each line of the input. Two cores each take the next line that is free, and have their number in $core.
+on_both_cores() {
+  local lines line core taken lanes=() lane
+  mapfile -t lines
+  taken=$(mktemp -d -p "$work")
+  for core in 0 1; do
+    (
+      hold_to_core "$core"
+      for line in "${!lines[@]}"; do
+        if mkdir "$taken/$line" 2>/dev/null; then "$1" "${lines[line]}" </dev/null; fi
+      done
+    ) &
+    lanes+=($!)
+  done
+  for lane in "${lanes[@]}"; do wait "$lane"; done
+}

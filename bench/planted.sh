@@ -7,15 +7,15 @@ cat <(rare_plants) "$collection/unshown" >"$work/plants"
 echo "$(wc -l <"$work/plants") plants, of which $(rare_plants | wc -l) are known to show"
 
 hunt() {
-  local store
+  local store planted=$work/planted-$core command=("$CONVFUZZ" fuzz)
+  [[ $1 != blind ]] || command+=(--blind)
+  [[ $1 != peer ]] || command=("$BENCH_PEER" fuzz)
   store=$(fresh_store)
   garden plant "$work/plants"
-  (hold_to_core 0 && "$2" fuzz --llvm "$planted" --no-seeds --seed $((seed + 1000)) --time "${BENCH_SECONDS:-300}" \
-    --timeout 2s -j 1 --out "$store" "${@:3}" >/dev/null 2>&1) || true
+  "${command[@]}" --llvm "$planted" --no-seeds --seed $((seed + 1000)) --time "${BENCH_SECONDS:-300}" \
+    --timeout 2s -j 1 --out "$store" >/dev/null 2>&1 || true
   mapfile -t failures < <(find "$store" -name repro.ll -o -path '*/pending/*' -type f)
   garden trace "$work/plants" "${failures[@]}" | sort -u | awk -v hunter="$1" '{ of[$3]++ } END {
     printf "%s: %d caught (%d in selection, %d in machine passes, %d in vectorizers)\n", hunter, NR, of["selection"], of["machine"], of["vectorizers"] }'
 }
-hunt guided "$CONVFUZZ"
-hunt blind "$CONVFUZZ" --blind
-[[ -z ${BENCH_PEER:-} ]] || hunt peer "$BENCH_PEER"
+printf '%s\n' guided blind ${BENCH_PEER:+peer} | on_both_cores hunt

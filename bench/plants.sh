@@ -13,8 +13,8 @@ garden() { "$gardener" "$prefix" "$planted" "$@"; }
 
 # Leaves the planted LLVM with the plants of these lines, and no others.
 plant() {
-  printf '%s\n' "$@" >"$work/present"
-  garden plant "$work/present"
+  printf '%s\n' "$@" >"$planted.list"
+  garden plant "$planted.list"
 }
 
 # The plants that took over a thousand kernels to show, the rarest first, and the parts of LLVM in turn.

@@ -16,16 +16,10 @@ trial() {
   hunt "$1"
   awk -v version="$1" 'NR == 1 { for (i = 2; i <= NF; i++) if ($i == version) column = i; next }
     $column != "ok" && $column != "-" { print $1 }' "$known/verdicts.tsv" | while read -r name; do
-    grep -qs "^$name on .*: found" "$work"/core-* || echo "$name on $1: $(look_for "$name" "$1" "$stores/llvm-$1" </dev/null)"
+    grep -qs "^$name on .*: found" "$work/outcomes" || echo "$name on $1: $(look_for "$name" "$1" "$stores/llvm-$1" </dev/null)"
   done
 }
 
-for core in 0 1; do
-  (
-    hold_to_core "$core"
-    for ((i = core; i < ${#versions[@]}; i += 2)); do trial "${versions[i]}"; done
-  ) >"$work/core-$core" &
-done
-wait
-sort "$work"/core-*
-echo "found on some version: $(awk '/: found$/ { print $1 }' "$work"/core-* | sort -u | wc -l) of $(($(wc -l <"$known/verdicts.tsv") - 1))"
+printf '%s\n' "${versions[@]}" | on_both_cores trial >"$work/outcomes"
+sort "$work/outcomes"
+echo "found on some version: $(awk '/: found$/ { print $1 }' "$work/outcomes" | sort -u | wc -l) of $(($(wc -l <"$known/verdicts.tsv") - 1))"

@@ -15,19 +15,23 @@ for offset in "${offsets[@]}"; do
   done
 done
 garden plant "$work/plants"
-while read -r offset _ part function _; do
+
+place_of() {
+  local offset part function file name finding
+  read -r offset _ part function _ <<<"$1"
   for file in "$work/own/$offset"-*.ll; do
-    [[ -f $file ]] || continue 2
+    [[ -f $file ]] || return 0
     name=$(basename "$file" .ll)
     timeout 90 "$CONVFUZZ" minimize "$file" --run --llvm "$planted" --timeout 1s -j 1 --out "$store/$name/findings/$name" \
-      </dev/null >/dev/null 2>&1 || true
+      >/dev/null 2>&1 || true
   done
   # The last failure of each plant counts, and is a miss if it has given no finding in that time.
   finding=$store/$name/findings/$name/finding.json
   [[ -f $finding ]] || finding=/dev/null
   jq -rs --arg name "$function" --arg part "$part" '(.[0].suspects // [] | index($name)) as $place
     | [if $place then $place + 1 else "-" end, $part, $name] | @tsv' "$finding"
-done <"$work/plants" | tee "$work/places"
+}
+on_both_cores place_of <"$work/plants" | tee "$work/places"
 awk '{ first += $1 == 1; named += $1 != "-" } END { printf "of %d plants, %d are first and %d among the five\n", NR, first, named }' "$work/places"
 
 "$CONVFUZZ" merge --out "$work/merged" "$store"/*/ >/dev/null 2>&1 || true
