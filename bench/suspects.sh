@@ -3,7 +3,7 @@
 # BENCH_FIRST is the number of the plant to start from.
 source bench/plants.sh
 store=$(fresh_store)
-rare_plants | tail -n "+${BENCH_FIRST:-1}" | head -n "${BENCH_PATCHES:-40}" >"$work/plants"
+rare_plants | tail -n "+${BENCH_FIRST:-1}" | sed -n "1,${BENCH_PATCHES:-40}p" >"$work/plants"
 
 # Blame compares only within one library, so all plants are there at once. A kernel that fails by two has no one answer.
 mkdir "$work/own"
