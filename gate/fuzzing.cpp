@@ -70,14 +70,14 @@ std::optional<Comparison> Gate::adopt(Finding finding) {
 /// What triage has not reached, or could not settle, is a regression too unless stock tools clear it. They are asked
 /// about what seems mended too.
 std::optional<Comparison> Gate::judge_leftover(const fs::path& file, bool is_mended) {
+  constexpr double shrinking_seconds = 30;
   Remarks ignored;
   const Input input = load_inputs(file, {.run_main = true}, versions_, ignored).front();
   Comparison comparison = compare_input(input, pool_.tools());
   if (!is_regression(comparison.change, false) && !(is_mended && comparison.change == Change::fixed))
     return std::nullopt;
   comparison.file = Store::put(Store::create(out_).corpus(), input.kernel);
-  comparison.generated = true;
-  find_cause(comparison, false);
+  find_cause(comparison, false, std::max(shrinking_seconds, limits_.seconds));
   comparison.generated = !comparison.finding.empty() || comparison.change == Change::fixed;
   return comparison;
 }

@@ -17,7 +17,6 @@ namespace convfuzz {
 namespace {
 
 constexpr int kMostRepeats = 5;
-constexpr double kShrinkingGeneratedSeconds = 30;
 
 const Objection* first_open(const std::vector<Objection>& objections, bool is_regression) {
   const auto found = std::ranges::find_if(
@@ -240,7 +239,7 @@ void Gate::name_cause(Comparison& comparison, const Cause& cause) const {
   comparison.ids = {comparison.finding, cause.id(), cause.key, cause.former_id};
 }
 
-void Gate::find_cause(Comparison& comparison, bool may_guess) {
+void Gate::find_cause(Comparison& comparison, bool may_guess, double shrinking_seconds) {
   if (!comparison.failure) return;
   add_versions_between();
   const auto [kernel, failure] = *std::exchange(comparison.failure, std::nullopt);
@@ -255,8 +254,7 @@ void Gate::find_cause(Comparison& comparison, bool may_guess) {
   std::vector<Observed> observed{{&to(), failure}};
   if (before.verdict == Verdict::ok) observed.insert(observed.begin(), {&from(), before});
   Investigation investigation(pool_, kernel, observed, versions_, limits_for(comparison.file, to()));
-  // A user's file is shrunk to the end, so that the id of its cause is the same in every run.
-  if (comparison.generated) investigation.longest = std::max(kShrinkingGeneratedSeconds, limits_.seconds);
+  investigation.longest = shrinking_seconds;
   // On a version that the ledger does not expect to fail, other code may be at fault.
   const ShippedBug* shipped = shipped_bug_in(comparison.file);
   const bool is_expected = shipped != nullptr && shipped->fails_on.contains(to().major);

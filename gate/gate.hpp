@@ -52,8 +52,9 @@ class Gate {
   void compare_files(const std::vector<fs::path>& files, GateResult& result,
                      const std::function<void(size_t done)>& on_progress);
   /// Minimizes an input that the new toolchain breaks, and notes the finding in it. When it `may_guess`, a message that
-  /// has led to no new finding several times is taken for the same cause.
-  void find_cause(Comparison& comparison, bool may_guess);
+  /// has led to no new finding several times is taken for the same cause. With no `shrinking_seconds` it shrinks to
+  /// the end, so that a user's file has the same cause's id in every run.
+  void find_cause(Comparison& comparison, bool may_guess, double shrinking_seconds = 0);
   /// Fuzzes for what only the new toolchain fails on. `plan` has the time, the targets, the seeds and any focus. Adds
   /// to `result`.
   void fuzz(Plan plan, GateResult& result, const std::function<void(const Standing&)>& on_progress);
