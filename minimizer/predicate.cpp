@@ -62,6 +62,13 @@ void Predicate::be_more_patient(double factor) {
   cache_.clear();
 }
 
+void Predicate::keep_pass(const Toolchain& toolchain, const std::string& pass) {
+  for (Goal& goal : goals_) {
+    if (goal.toolchain == &toolchain) goal.pass = pass;
+  }
+  cache_.clear();
+}
+
 void Predicate::use_stock(int tries) {
   stock_tries_ = tries;
   cache_.clear();
@@ -117,7 +124,8 @@ Outcome Predicate::attempt(WarmTools& tools, const Goal& goal, const Kernel& ker
 
 /// A version is right on a program only if it has run it.
 bool Predicate::meets(const Goal& goal, const Kernel& kernel, const Outcome& outcome) {
-  return goal.signature.is_ok() ? is_right(outcome, kernel) : outcome.signature() == goal.signature;
+  if (goal.signature.is_ok()) return is_right(outcome, kernel);
+  return outcome.signature() == goal.signature && (goal.pass.empty() || outcome.symptom.pass == goal.pass);
 }
 
 Predicate::Answer Predicate::ask(WarmTools& tools, const Kernel& kernel) {

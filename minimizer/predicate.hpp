@@ -13,6 +13,7 @@ struct Goal {
   const Toolchain* toolchain;
   Signature signature;
   double seconds = 0;  ///< That the original took there.
+  std::string pass;    ///< Of LLVM, in which it must fail. Empty for any.
 };
 
 /// A failure of another kind that a candidate showed.
@@ -51,6 +52,8 @@ class Predicate {
   void calibrate();
   /// Makes the limit for an endless compile longer, after it has let a merely slow one through.
   void be_more_patient(double factor);
+  /// Sets the `pass` of that toolchain's goal.
+  void keep_pass(const Toolchain& toolchain, const std::string& pass);
   /// Uses stock tools from now on, `tries` times for each candidate: for failures that a worker does not show.
   void use_stock(int tries);
   bool uses_stock() const { return stock_tries_ > 0; }

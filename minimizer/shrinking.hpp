@@ -10,7 +10,7 @@ struct Observed {
 };
 
 /// Runs the stages on one kernel. Every toolchain that fails on it keeps its failure, and every one that is right stays
-/// right, so that it drifts neither to another bug nor to none.
+/// right, so that it seldom drifts to another bug, and never to none.
 class Shrinking {
  public:
   /// The last of `observed` that fails names the bug.

@@ -13,6 +13,14 @@ bool shows_the_same(const Outcome& failure, const Outcome& result) {
   return (both_crash || failure.signature() == result.signature()) && (result.proven || !failure.proven);
 }
 
+/// `opt` has loops over several passes, so there the one that is stopped may be chance.
+bool hangs_elsewhere(const Outcome& input, const Outcome& result) {
+  const auto is_placed = [](const Outcome& outcome) {
+    return outcome.verdict == Verdict::hang && !outcome.in_opt && !outcome.symptom.pass.empty();
+  };
+  return is_placed(input) && is_placed(result) && input.symptom.pass != result.symptom.pass;
+}
+
 Ruling decide_ending(Inquiry& inquiry, const Outcome& failure, Rules rules) {
   if (failure.obstacle == Obstacle::unblamed) return {Kind::unblamed, failure};
   if (!failure.failed()) return {Kind::no_failure, failure};
@@ -32,7 +40,7 @@ Ruling decide_ending(Inquiry& inquiry, const Outcome& failure, Rules rules) {
 }
 
 /// Shrinking judges by a short limit, so it can drift to what is merely slower than that. The whole timeout is dear:
-/// it is spent on the result, and on the input only when the result turns out to end.
+/// it is spent on the result, and on the input only when the result turns out to end, or to hang in another pass.
 Ruling decide_endless(Inquiry& inquiry, const Outcome& suspicion, Rules rules) {
   std::optional<Outcome> whole = rules.is_confirmed ? std::optional(suspicion) : std::nullopt;
   bool all = false;
@@ -42,6 +50,11 @@ Ruling decide_endless(Inquiry& inquiry, const Outcome& suspicion, Rules rules) {
     const auto [result, others_stay_right] = inquiry.try_result();
     if (!others_stay_right) {
       all = true;
+      continue;
+    }
+    if (!whole && hangs_elsewhere(suspicion, result)) whole = inquiry.try_input();
+    if (whole && hangs_elsewhere(*whole, result)) {
+      inquiry.keep_pass(whole->symptom.pass);
       continue;
     }
     const bool is_slow = result.verdict == Verdict::slow;

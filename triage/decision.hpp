@@ -26,6 +26,8 @@ class Inquiry {
   virtual bool fall_back() = 0;
   /// From now on a compile must last this many times as long to be taken for endless.
   virtual void be_more_patient(double factor) = 0;
+  /// From now on a compile must be in this pass when it is stopped, to be taken for the same hang.
+  virtual void keep_pass(const std::string& pass) = 0;
 };
 
 struct Rules {

@@ -150,6 +150,7 @@ bool Investigation::shrink(const Outcome& failure, bool all) {
   culprit_.reset();
   Predicate& predicate = shrinking_.emplace(pool_, input_, goals(all), limits_).predicate();
   predicate.be_more_patient(patience_factor_);
+  predicate.keep_pass(*lead_.toolchain, kept_pass_);
   const double start = now();
   predicate.on_progress = [&](const Kernel& best, int attempts) {
     if (longest > 0) predicate.stop_at(start + (patience > 0 && is_large(best) ? patience : longest));

@@ -51,6 +51,7 @@ class Investigation : private Inquiry {
   Trial try_result() override;
   bool fall_back() override;
   void be_more_patient(double factor) override { patience_factor_ *= factor; }
+  void keep_pass(const std::string& pass) override { kept_pass_ = pass; }
 
   void blame();
   bool is_in_opt(const Outcome& failure) const;
@@ -69,6 +70,7 @@ class Investigation : private Inquiry {
   Limits limits_;
   bool cut_out_ = false;
   double patience_factor_ = 1;
+  std::string kept_pass_;
   std::optional<Shrinking> shrinking_;
   std::optional<KnownBug> known_;
   std::optional<Failure> failure_;  ///< Of the result, as it was last blamed.

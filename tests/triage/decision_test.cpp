@@ -14,6 +14,9 @@ const Outcome kCrash{Verdict::crash, {"segmentation fault"}};
 const Outcome kAbort{Verdict::crash, {"abort"}};
 const Outcome kFatal{Verdict::fatal, {"Cannot select"}};
 const Outcome kHang{Verdict::hang};
+const Outcome kHangInA{Verdict::hang, {.pass = "A"}}, kHangInB{Verdict::hang, {.pass = "B"}};
+const Outcome kOptHangInA{.verdict = Verdict::hang, .symptom = {.pass = "A"}, .in_opt = true};
+const Outcome kOptHangInB{.verdict = Verdict::hang, .symptom = {.pass = "B"}, .in_opt = true};
 const Outcome kSlow{Verdict::slow};
 const Outcome kProven{.verdict = Verdict::wrong, .proven = true};
 const Outcome kUnproven{Verdict::wrong};
@@ -42,6 +45,7 @@ class FakeLab : public Inquiry {
   }
   bool fall_back() override { return stages_-- > 0 && note("back", true); }
   void be_more_patient(double /*factor*/) override { note("patience", true); }
+  void keep_pass(const std::string& pass) override { steps.push_back("keep-" + pass); }
 
   std::vector<std::string> steps;
 
@@ -114,6 +118,30 @@ TEST(Decision, Table) {
        {kHang, {{kSlow}, {kHang}}},
        Kind::finding,
        "shrink result patience shrink result"},
+      {"a hang that drifts to another pass",
+       kHangInA,
+       kConfirmed,
+       {kHangInA, {{kHangInB}, {kHangInA}}},
+       Kind::finding,
+       "shrink result keep-A shrink result"},
+      {"an unconfirmed one",
+       kHangInA,
+       {},
+       {kHangInA, {{kHangInB}, {kHangInA}}},
+       Kind::finding,
+       "shrink result input keep-A shrink result"},
+      {"a hang that was first stopped too early",
+       kHangInA,
+       {},
+       {kHangInB, {{kHangInB}}},
+       Kind::finding,
+       "shrink result input"},
+      {"a loop over passes of opt",
+       kOptHangInA,
+       kConfirmed,
+       {kOptHangInA, {{kOptHangInB}}},
+       Kind::finding,
+       "shrink result"},
       {"a slow compile", kHang, {}, {kSlow, {{kSlow}}}, Kind::finding, "shrink result input"},
       {"a crash that stock tools hang on", kCrash, {}, {kHang, {{kHang}}}, Kind::finding, "input shrink result"},
   };
