@@ -8,14 +8,16 @@ touch "$missed"
 # Takes a convfuzz and the line of a plant, and prints the exit code.
 gate() {
   local planted=$work/planted-$core
-  plant ${2:+"$(cut -d ' ' -f 1-4 <<<"$2")"} || return
+  plant "$2" || return
   rm -rf "$work/gate-$core"
   "$1" gate --from "$prefix" --to "$planted" --no-seeds --fuzz "${BENCH_SECONDS:-60}s" -j 1 --seed "$seed" --json \
     --out "$work/gate-$core" >"$work/gate-$core.json" 2>/dev/null && echo 0 || echo $?
 }
 
 ask_peer() {
-  (($(grep -c ' 0$' "$missed") >= wanted)) || grep -q "^${1%% *} " "$missed" || echo "${1%% *} $(gate "$BENCH_PEER" "$1")" >>"$missed"
+  local offset=${1%% *}
+  if (($(grep -c ' 0$' "$missed") >= wanted)) || grep -q "^$offset " "$missed"; then return; fi
+  echo "$offset $(gate "$BENCH_PEER" "$1")" >>"$missed"
 }
 
 review() {

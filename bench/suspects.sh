@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Where the function of a rare plant stands among the suspects, and how `merge` groups up to three failures of each.
+# Where the function of a rare plant stands among the suspects, how often shrinking keeps to that plant, and how
+# `merge` groups up to three failures of each.
 # BENCH_FIRST is the number of the plant to start from.
 source bench/plants.sh
 store=$(fresh_store)
@@ -34,9 +35,23 @@ place_of() {
 on_both_cores place_of <"$work/plants" | tee "$work/places"
 awk '{ first += $1 == 1; named += $1 != "-" } END { printf "of %d plants, %d are first and %d among the five\n", NR, first, named }' "$work/places"
 
+# Shrinking may end at another plant, and grouping is judged by the one that the result has.
+declare -A plant_of
+drifted=0
+for file in "$store"/*/findings/*/repro.ll; do
+  name=$(basename "${file%/*}")
+  plant_of[$name]=${name%-*}
+  grep "^${name%-*} " "$work/plants" >"$work/alone"
+  [[ -z $(garden trace "$work/alone" "$file") ]] || continue
+  drifted=$((drifted + 1))
+  if read -r offset _ < <(garden trace "$work/plants" "$file"); then plant_of[$name]=$offset; fi
+done
+echo "of ${#plant_of[@]} results, $drifted do not fail by their own plant"
+
 "$CONVFUZZ" merge --out "$work/merged" "$store"/*/ >/dev/null 2>&1 || true
 for record in "$work"/merged/{findings,joined}/*/finding.json; do
-  [[ ! -f $record ]] || echo "$(basename "${record%/*}") $(jq -r --arg own "$(basename "${record%/*}")" '.joined_to // $own' "$record")"
-done | awk '{ split($1, own, "-"); split($2, head, "-"); plants[own[1]]; mixed += own[1] != head[1]; if ($1 == $2) findings[own[1]]++ }
-  END { for (plant in findings) { all += findings[plant]; extra += findings[plant] - 1 }
-    printf "%d reproducers of %d plants make %d findings, of which %d are duplicates; %d are joined to another plant\n", NR, length(plants), all, extra, mixed }'
+  [[ -f $record ]] || continue
+  head=$(jq -r '.joined_to // ""' "$record")
+  echo "${plant_of[$(basename "${record%/*}")]} ${head:+${plant_of[$head]}}"
+done | awk '{ plants[$1]; if (NF == 1) { all++; extra += findings[$1]++ > 0 } else mixed += $1 != $2 }
+  END { printf "%d reproducers of %d plants make %d findings, of which %d are duplicates; %d are joined to another plant\n", NR, length(plants), all, extra, mixed }'
